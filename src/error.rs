@@ -51,22 +51,6 @@ fn advice(cause: &io::Error) -> &'static str {
     }
 }
 
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::*;
-        let next_step = match error.sqlite_error_code() {
-            Some(DatabaseBusy | DatabaseLocked) => "another program is holding it; try again",
-            Some(DiskFull) => "free some disk space and try again",
-            Some(ReadOnly | CannotOpen | PermissionDenied) => {
-                "it is read-only or out of reach; check its permissions (in a sandbox, use the okaeri MCP tools)"
-            }
-            Some(SystemIoFailure) => "check the disk and its free space, then run `okaeri doctor`",
-            _ => return Self::Damaged(error.to_string()),
-        };
-        Self::Unavailable(format!("cannot use the store ({error}): {next_step}"))
-    }
-}
-
 /// Attaches the path and what was being done with it to an I/O error.
 pub trait AtPath<T> {
     fn at(self, action: &'static str, path: &Path) -> Result<T>;

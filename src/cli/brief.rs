@@ -5,7 +5,6 @@ use super::Context;
 use crate::error::Result;
 use crate::memory::brief::{Request, Subagent};
 
-/// Show what an agent is told at the start of a session
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri brief --agent code-reviewer")]
 pub struct Brief {
@@ -26,7 +25,6 @@ impl Brief {
     }
 }
 
-/// Print the block for CLAUDE.md or AGENTS.md that tells an agent how to use memory
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri instructions --lang ru >> AGENTS.md")]
 pub struct Instructions {

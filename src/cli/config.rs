@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::record::{Fields, unknown_word};
 use crate::text::plain::one_line;
 
-/// Show the settings, or set one
 #[derive(Args)]
 #[command(
     override_usage = "okaeri config [get|set] [KEY [VALUE]]",

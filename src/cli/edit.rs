@@ -10,7 +10,6 @@ use crate::files;
 use crate::memory::{Memory, Saved};
 use crate::record::{Fields, Record};
 
-/// Make a new version of a record; with no flags, in $EDITOR
 #[derive(Args)]
 #[command(
     after_help = "Fields that you do not give stay as they are, and an empty value clears one.\n\nExample:\n  okaeri edit k3f9 --text \"Staging listens on 8443\" --due \"\""
@@ -77,7 +76,6 @@ pub(super) fn in_editor(context: &Context, memory: &mut Memory, record: &Record,
     })
 }
 
-/// Bring back a forgotten or superseded record, or an earlier version
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri restore k3f9 --version 1")]
 pub struct Restore {
@@ -96,7 +94,6 @@ impl Restore {
     }
 }
 
-/// Approve a rule that an agent wrote; works on a terminal only
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri confirm k3f9")]
 pub struct Confirm {
@@ -112,7 +109,6 @@ impl Confirm {
     }
 }
 
-/// Stop showing a reminder
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri dismiss k3f9")]
 pub struct Dismiss {

@@ -10,7 +10,6 @@ use crate::eval::{self, Options};
 use crate::record::Origin;
 use crate::store::Home;
 
-/// Measure search and the gate on a labelled set, in a store of its own
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri eval tests/data/fresh-asks --with-answers")]
 pub struct Eval {

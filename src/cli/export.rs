@@ -10,7 +10,6 @@ use crate::exchange::driver::{self, Format};
 use crate::exchange::folder;
 use crate::text::plain::{counted, one_line};
 
-/// Write memory to an archive with its whole history, or to a folder of Markdown to edit
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  okaeri export memory.okaeri --all --include-local\n  okaeri export ~/notes/shop --format markdown"

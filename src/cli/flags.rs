@@ -6,7 +6,6 @@ use crate::memory::{Filter, Memory};
 use crate::record::{Fields, Kind, Layer, Origin, Relation, Scope, State, Status};
 
 #[derive(Args)]
-#[command(about = None, long_about = None)]
 pub struct FieldFlags {
     /// observation, rule, preference, decision, hypothesis, task, reminder, document, summary or chain
     #[arg(long)]
@@ -100,7 +99,7 @@ impl FieldFlags {
 }
 
 #[derive(Args)]
-#[command(about = None, long_about = None, next_help_heading = "Filters")]
+#[command(next_help_heading = "Filters")]
 pub struct FilterFlags {
     /// rule, decision, task and so on
     #[arg(long)]

@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::memory::{Forgotten, Target};
 use crate::text::plain::{counted, one_line};
 
-/// Forget a record, or every record from one source
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri forget --source docs/old-deploy.md")]
 pub struct Forget {

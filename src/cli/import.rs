@@ -14,7 +14,6 @@ use crate::text::plain::{counted, one_line};
 const AUTO_MEMORY: &str = "Claude Code's auto memory stays on. To keep one memory, turn it off with /memory, or with \
     \"autoMemoryEnabled\": false in its settings.json.";
 
-/// Bring in Claude Code's and Codex's memory, Markdown notes, a memory.jsonl, or what `export` wrote
 #[derive(Args, Default)]
 #[command(after_help = "Example:\n  okaeri import --dry-run\n  okaeri import ~/notes/shop --scope project")]
 pub struct Import {

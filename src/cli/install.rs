@@ -20,7 +20,6 @@ const CAPTURED: &str = "okaeri captures, on this machine only and without secret
 const FOR_PROJECT: &str = "These files name programs on this machine, so keep them out of commits. Codex reads its own only once you trust the project.";
 
 #[derive(Args)]
-#[command(about = None, long_about = None)]
 pub struct Options {
     /// claude, codex, cursor or opencode [default: Claude Code and Codex, where found; all for uninstall]
     #[arg(long = "client", value_name = "CLIENT")]

@@ -4,7 +4,6 @@ use super::Context;
 use crate::error::Result;
 use crate::record::Relation;
 
-/// Link two records
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri link k3f9 refutes m7qa")]
 pub struct Link {

@@ -56,37 +56,66 @@ struct Arguments {
     command: Option<Command>,
 }
 
+// Only the command that is run has its arguments built, so each one's summary stands here.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Save a record
     Remember(remember::Remember),
+    /// Find records in every layer, best first
     Search(search::Search),
+    /// List records, the latest changed first
     List(search::List),
+    /// Show one record in full
     Show(show::Show),
+    /// Show who changed a record, when and how
     History(show::History),
+    /// Show the path from observations to a conclusion
     Why(show::Why),
+    /// Make a new version of a record; with no flags, in $EDITOR
     Edit(edit::Edit),
+    /// Bring back a forgotten or superseded record, or an earlier version
     Restore(edit::Restore),
+    /// Approve a rule that an agent wrote; works on a terminal only
     Confirm(edit::Confirm),
+    /// Stop showing a reminder
     Dismiss(edit::Dismiss),
+    /// Link two records
     Link(link::Link),
     /// Remove a link
     #[command(after_help = "Example:\n  okaeri unlink k3f9 blocks m7qa")]
     Unlink(link::Ends),
+    /// Forget a record, or every record from one source
     Forget(forget::Forget),
+    /// Check records against their sources
     Validate(validate::Validate),
+    /// Go through what needs a human: new rules, conflicts, stale facts, duplicates
     Review(review::Review),
+    /// Show what an agent is told at the start of a session
     Brief(brief::Brief),
+    /// Show the open, active and done tasks
     Board(task::Board),
+    /// Claim, release or close a task
     Task(task::Task),
+    /// Show which project this folder belongs to, or change that
     Project(project::Project),
+    /// Bring in Claude Code's and Codex's memory, Markdown notes, a memory.jsonl, or what `export` wrote
     Import(import::Import),
+    /// Write memory to an archive with its whole history, or to a folder of Markdown to edit
     Export(export::Export),
+    /// Keep project-scope records in the repository, to review and share them through git
     Repo(repo::Repo),
+    /// Find by meaning and across Russian and English, with a model that runs on this machine
     Model(model::Model),
+    /// Share this project's memory through a team server
     Team(team::Team),
+    /// Show how much use this project's memory has been
     Stats(stats::Stats),
+    /// List the hooks' recent decisions, with reasons and scores
     Log(stats::Log),
+    /// Check the store, the project, the clients, the hooks, the model and team sync
     Doctor(doctor::Doctor),
+    /// Show the settings, or set one
     Config(config::Settings),
     /// Wire okaeri into Claude Code, Codex, Cursor or OpenCode
     #[command(after_help = "Example:\n  okaeri install --client codex --dry-run")]
@@ -94,18 +123,19 @@ enum Command {
     /// Take okaeri out of the clients' settings; the memory stays
     #[command(after_help = "Example:\n  okaeri uninstall --client codex")]
     Uninstall(install::Options),
+    /// Print the block for CLAUDE.md or AGENTS.md that tells an agent how to use memory
     Instructions(brief::Instructions),
     /// Serve the MCP tools on stdin and stdout; the clients start this themselves
     #[command(after_help = "Example:\n  okaeri mcp -C ~/src/shop")]
     Mcp,
+    /// Read and correct memory on a local web page
     Ui(ui::Ui),
     /// Print the completion script for a shell
     #[command(
         after_help = "Example:\n  okaeri completions bash > ~/.local/share/bash-completion/completions/okaeri"
     )]
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
+    /// Measure search and the gate on a labelled set, in a store of its own
     Eval(eval::Eval),
 }
 

@@ -11,7 +11,6 @@ use crate::semantic::{EMBEDDER, RERANKER};
 use crate::store::vectors::Vectors;
 use crate::text::plain::counted;
 
-/// Find by meaning and across Russian and English, with a model that runs on this machine
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri model install --with-reranker")]
 pub struct Model {

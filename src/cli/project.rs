@@ -7,7 +7,6 @@ use crate::memory::Memory;
 use crate::project;
 use crate::text::plain::{counted, one_line};
 
-/// Show which project this folder belongs to, or change that
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri project link shop")]
 pub struct Project {

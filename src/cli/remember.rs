@@ -14,7 +14,6 @@ use crate::record::{Fields, LONG_TEXT_BYTES};
 use crate::text::decode;
 use crate::text::plain::counted;
 
-/// Save a record
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  okaeri remember \"We use pnpm: npm broke the workspace links\" --kind decision \\\n    --key build.js.package-manager --answers \"Which package manager do we use?\""

@@ -7,7 +7,6 @@ use crate::exchange::repository::{self, IncomingRule};
 use crate::memory::{Memory, REPOSITORY_FOLDER};
 use crate::text::plain::{counted, one_line};
 
-/// Keep project-scope records in the repository, to review and share them through git
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri repo enable\n  git pull && okaeri repo sync")]
 pub struct Repo {

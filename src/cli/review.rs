@@ -8,7 +8,6 @@ use crate::memory::{Memory, Target};
 use crate::record::{Fields, Relation};
 use crate::text::plain::{counted, one_line};
 
-/// Go through what needs a human: new rules, conflicts, stale facts, duplicates
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri review --list")]
 pub struct Review {

@@ -4,7 +4,6 @@ use super::flags::FilterFlags;
 use super::{Context, output};
 use crate::error::Result;
 
-/// Find records in every layer, best first
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri search \"как выкатываем staging?\" --kind decision")]
 pub struct Search {
@@ -32,7 +31,6 @@ impl Search {
     }
 }
 
-/// List records, the latest changed first
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri list --kind rule")]
 pub struct List {

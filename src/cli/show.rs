@@ -5,7 +5,6 @@ use super::Context;
 use super::output::{BAD, GOOD, STRONG};
 use crate::error::Result;
 
-/// Show one record in full
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri show k3f9 --at 2")]
 pub struct Show {
@@ -29,7 +28,6 @@ impl Show {
     }
 }
 
-/// Show who changed a record, when and how
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri history k3f9")]
 pub struct History {
@@ -59,7 +57,6 @@ impl History {
     }
 }
 
-/// Show the path from observations to a conclusion
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri why k3f9")]
 pub struct Why {

@@ -6,7 +6,6 @@ use super::output::{FAINT, STRONG};
 use crate::error::Result;
 use crate::text::plain::one_line;
 
-/// Show how much use this project's memory has been
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri stats --json")]
 pub struct Stats {}
@@ -51,7 +50,6 @@ impl Stats {
     }
 }
 
-/// List the hooks' recent decisions, with reasons and scores
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri log --limit 100")]
 pub struct Log {

@@ -7,7 +7,6 @@ use crate::error::Result;
 
 const DONE_SHOWN: usize = 10;
 
-/// Show the open, active and done tasks
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  okaeri remember \"Rotate the staging certificate\" --kind task --due +3d\n  okaeri board"
@@ -48,7 +47,6 @@ impl Board {
     }
 }
 
-/// Claim, release or close a task
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri task claim --as reviewer")]
 pub struct Task {

@@ -11,7 +11,6 @@ use crate::text::plain::{counted, one_line};
 
 const LISTED: usize = 50;
 
-/// Share this project's memory through a team server
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri team join https://memory.example.com --project shop")]
 pub struct Team {

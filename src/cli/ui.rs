@@ -7,7 +7,6 @@ use serde_json::json;
 use super::Context;
 use crate::error::Result;
 
-/// Read and correct memory on a local web page
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri ui --port 7410 --no-open")]
 pub struct Ui {

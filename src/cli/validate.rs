@@ -4,7 +4,6 @@ use super::Context;
 use crate::error::Result;
 use crate::memory::Validation;
 
-/// Check records against their sources
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri validate k3f9 --confirm")]
 pub struct Validate {

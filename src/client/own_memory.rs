@@ -119,10 +119,10 @@ impl Loaded<'_> {
         let folder = match (self.client, self.subagent) {
             (Client::Cursor | Client::OpenCode, _) => None,
             (Client::Codex, _) => {
-                let is_switch = |line: &str| {
-                    line.replace(' ', "").trim_start_matches("features.").starts_with("memories=true")
-                };
-                let is_on = text_of(&codex_folder(user_home).join("config.toml")).lines().any(is_switch);
+                let config = text_of(&codex_folder(user_home).join("config.toml"));
+                let switch =
+                    || toml_edit::Document::parse(&config).ok()?.get("features")?.get("memories")?.as_bool();
+                let is_on = config.contains("memories") && switch() == Some(true);
                 is_on.then(|| codex_folder(user_home).join("memories"))
             }
             _ if std::env::var_os("CLAUDE_CODE_DISABLE_AUTO_MEMORY")

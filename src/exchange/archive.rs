@@ -91,7 +91,9 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         all_projects: selection.all_projects,
         projects,
     };
-    let (total, mut done) = (store.last_seq()? as usize, 0);
+    let is_wanted =
+        |project: &ProjectId, scope: Scope| is_chosen(project) && (selection.local || scope != Scope::Local);
+    let records = store.logged_records()?;
     files::replace_with(path, |file| {
         let (mut output, mut hasher) = (BufWriter::new(file), Sha256::new());
         let mut put = |line: Option<Line>| {
@@ -101,41 +103,39 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
             output.write_all(text.as_bytes()).at("write", path)
         };
         put(Some(Line::Header(header)))?;
-        store.scan_log(None, |mut change| {
-            done += 1;
-            progress(done, total);
-            if !is_chosen(&change.project) {
-                return Ok(());
-            }
-            let current = store.record(&change.record)?.map(|stored| stored.record);
-            let is_current = current.as_ref().is_some_and(|record| record.change == change.id);
-            let is_wanted = |project: &ProjectId, scope: Scope| {
-                is_chosen(project) && (selection.local || scope != Scope::Local)
-            };
+        for (id, done) in records.iter().zip(1..) {
+            progress(done, records.len());
+            let lineage = store.lineage(id)?;
+            let (current, withdrawn) = (lineage.current(), lineage.withdrawn());
             // Of a record that has moved out of the selection, only the tombstones go.
-            let has_moved = current.is_some_and(|record| !is_wanted(&record.project, record.scope));
-            let has_moved = has_moved
-                || (!selection.local && !is_current && store.lineage(&change.record)?.is_withdrawn(&change));
-            if !is_wanted(&change.project, change.scope) || (has_moved && change.action == Action::Write) {
-                exported.left_out += usize::from(is_current);
-                return Ok(());
+            let has_moved = current.as_ref().is_some_and(|record| !is_wanted(&record.project, record.scope));
+            for change in lineage.changes().iter().filter(|change| is_wanted(&change.project, change.scope)) {
+                let stays = has_moved || (!selection.local && withdrawn.contains(&change.id));
+                if stays && change.action == Action::Write {
+                    continue;
+                }
+                let mut change = Box::new(change.clone());
+                let rules = guard::redact_all(change.texts_mut()).join(", ");
+                if !rules.is_empty() {
+                    exported
+                        .warnings
+                        .push(format!("a secret in {id} was replaced with a placeholder (rule: {rules})"));
+                }
+                put(Some(Line::Change(change)))?;
             }
-            let (record, rules) = (change.record.clone(), guard::redact_all(change.texts_mut()));
-            if !rules.is_empty() {
-                exported.warnings.push(format!(
-                    "a secret in {record} was replaced with a placeholder (rule: {})",
-                    rules.join(", ")
-                ));
-            }
-            put(Some(Line::Change(Box::new(change))))?;
-            exported.records += usize::from(is_current);
-            for mark in Mark::OF_RECORD.iter().filter(|_| is_current) {
-                if let Some(value) = store.mark(record.as_str(), mark)? {
-                    put(Some(Line::Mark { record: record.clone(), name: mark.name(), value }))?;
+            match current.filter(|record| is_chosen(&record.project)) {
+                None => {}
+                Some(_) if has_moved => exported.left_out += 1,
+                Some(_) => {
+                    exported.records += 1;
+                    for mark in &Mark::OF_RECORD {
+                        if let Some(value) = store.mark(id.as_str(), mark)? {
+                            put(Some(Line::Mark { record: id.clone(), name: mark.name(), value }))?;
+                        }
+                    }
                 }
             }
-            Ok(())
-        })?;
+        }
         put(None)?;
         output.flush().at("write", path)
     })?;
@@ -214,10 +214,11 @@ pub(super) fn import(
             };
             writer.relocate(&mut change)?;
             latest = Some(change.project.clone());
-            writer.receive(change).map(Some)
+            writer.receive_unsettled(change).map(Some)
         }
         // A mark follows a change of its record. Those that this machine has made stay.
         Line::Mark { record, name, value } => {
+            writer.transaction.settle()?;
             let record = writer.id_in(latest.as_ref().unwrap_or(&writer.here.project.id), record)?;
             for mark in Mark::OF_RECORD.iter().filter(|mark| mark.name() == *name) {
                 if writer.store.record(&record)?.is_some()

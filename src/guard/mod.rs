@@ -9,9 +9,34 @@ use std::ops::Range;
 
 const PASSES: usize = 16;
 const PLACEHOLDER: &str = "[REDACTED:";
+/// Stands for what was said in answer to a request for a credential.
+pub const CREDENTIAL: &str = "[REDACTED:credential]";
+const REPLY_BYTES: usize = 400;
 
 /// A stretch of text that is a secret, and the rule that says so.
 type Found = (Range<usize>, &'static str);
+
+/// A text, and which pairs of bytes it may have. That rules out most keywords without a search.
+struct Present<'a> {
+    text: &'a str,
+    pairs: [u32; 256],
+}
+
+impl<'a> Present<'a> {
+    fn of(text: &'a str) -> Self {
+        let (mut pairs, mut before) = ([0; 256], 0);
+        for &byte in text.as_bytes() {
+            pairs[usize::from(byte)] |= 1 << (before % 32);
+            before = byte;
+        }
+        Self { text, pairs }
+    }
+
+    fn holds(&self, keyword: &str) -> bool {
+        let is_there = |pair: &[u8]| self.pairs[usize::from(pair[1])] >> (pair[0] % 32) & 1 == 1;
+        keyword.as_bytes().windows(2).all(is_there) && self.text.contains(keyword)
+    }
+}
 
 pub fn clean(text: &str) -> Cow<'_, str> {
     redact(text, &mut Vec::new())
@@ -61,6 +86,26 @@ pub fn redact_all<'a>(texts: impl IntoIterator<Item = &'a mut String>) -> Vec<&'
         }
     }
     fired
+}
+
+/// A short reply without the words that would be a credential if one had been asked for: a lone
+/// word, or any with a digit or a sign. `None` if it has no such word.
+pub fn as_credential(reply: &str) -> Option<String> {
+    if reply.len() > REPLY_BYTES {
+        return None;
+    }
+    let is_alone = !reply.trim().contains(char::is_whitespace);
+    let mask = |piece: &str| {
+        let word = piece.trim().trim_end_matches(['.', ',', '?']);
+        let is_odd =
+            word.trim_end_matches('!').contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+=".contains(c));
+        match word.chars().count() {
+            4.. if is_odd => piece.replace(word, CREDENTIAL),
+            6.. if is_alone => piece.replace(word, CREDENTIAL),
+            _ => piece.to_owned(),
+        }
+    };
+    Some(reply.split_inclusive(char::is_whitespace).map(mask).collect()).filter(|masked| masked != reply)
 }
 
 /// Whether `value` stands for a secret without being one: a variable, a template, a mask.

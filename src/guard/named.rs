@@ -1,6 +1,6 @@
 //! Secrets that are known by the name they are given: `DB_PASSWORD=...`, «пароль от стенда: ...».
 
-use super::{Found, PLACEHOLDER, is_stand_in};
+use super::{Found, PLACEHOLDER, Present, is_stand_in};
 
 const PASSWORDS: [&str; 8] = ["password", "passwd", "passphrase", "passcode", "pwd", "pass", "парол", "пасс"];
 const TOKENS: [&str; 6] = ["secret", "token", "key", "секрет", "токен", "ключ"];
@@ -75,10 +75,11 @@ enum Bond {
 
 pub fn find(text: &str, found: &mut Vec<Found>) {
     let lower = lower_in_place(text);
+    let present = Present::of(&lower);
     for (keywords, sort, rule) in
         [(&PASSWORDS[..], Sort::Password, "password"), (&TOKENS[..], Sort::Token, "token")]
     {
-        for keyword in keywords.iter().filter(|keyword| lower.contains(**keyword)) {
+        for keyword in keywords.iter().filter(|keyword| present.holds(keyword)) {
             for (start, _) in lower.match_indices(keyword) {
                 let Some((end, sort)) = name_end(text, &lower, start, keyword, sort) else { continue };
                 let rest = &text[end..text.floor_char_boundary(end + REACH_BYTES)];
@@ -96,11 +97,18 @@ pub fn find(text: &str, found: &mut Vec<Found>) {
 
 /// Lower case for the letters that keep their length in it, so that offsets fit both texts.
 fn lower_in_place(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
+    let (mut lower, mut done) = (String::with_capacity(text.len()), 0);
+    // In UTF-8 every capital from А to Я starts with this byte.
+    for at in memchr::memchr_iter(0xd0, text.as_bytes()) {
+        if let second @ 0x90..=0xaf = text.as_bytes()[at + 1] {
+            lower.push_str(&text[done..at]);
+            lower.extend(char::from_u32(u32::from('а') + u32::from(second - 0x90)));
+            done = at + 2;
+        }
     }
-    let lower = |c: char| if ('А'..='Я').contains(&c) { char::from_u32(c as u32 + 32) } else { None };
-    text.chars().map(|c| lower(c).unwrap_or(c.to_ascii_lowercase())).collect()
+    lower.push_str(&text[done..]);
+    lower.make_ascii_lowercase();
+    lower
 }
 
 /// Where the name around a keyword ends, if it names a secret: `token_budget` and `bypass` do not.

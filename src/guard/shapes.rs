@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 
-use super::{Found, is_stand_in};
+use super::{Found, Present, is_stand_in};
 
 /// The pattern is matched where a keyword stands, and compiled only when one does: compiling
 /// them all would cost a hook more than the rest of its work. Group 1, if any, is the secret.
@@ -86,29 +86,18 @@ const SETTINGS: [Shape; 7] = [
 const REACH_BYTES: usize = 16 * 1024;
 const SETTING_REACH_BYTES: usize = 600;
 
-/// Which ASCII characters a text has. Most keywords have a capital, a digit or a sign that prose lacks.
-struct Present(u128);
-
-impl Present {
-    fn of(text: &str) -> Self {
-        Self(text.bytes().filter(u8::is_ascii).fold(0, |bits, byte| bits | 1 << byte))
-    }
-
-    fn may_hold(&self, keyword: &str) -> bool {
-        Self::of(keyword).0 & !self.0 == 0
-    }
-}
-
 pub fn find(text: &str, found: &mut Vec<Found>) {
     let present = Present::of(text);
     static COMPILED: [OnceLock<Regex>; KEYS.len() + SETTINGS.len()] = [const { OnceLock::new() }; _];
-    private_keys(text, found);
-    telegram_tokens(text, found);
+    if present.holds("-----BEGIN ") {
+        private_keys(text, found);
+    }
+    if present.holds(":A") {
+        telegram_tokens(text, found);
+    }
     for (number, (shape, compiled)) in KEYS.iter().chain(&SETTINGS).zip(&COMPILED).enumerate() {
         let is_key = number < KEYS.len();
-        for keyword in
-            shape.keywords.iter().filter(|keyword| present.may_hold(keyword) && text.contains(**keyword))
-        {
+        for keyword in shape.keywords.iter().filter(|keyword| present.holds(keyword)) {
             let mut done = 0;
             for (start, _) in text.match_indices(keyword) {
                 if start < done || (is_key && !starts_word(text, start)) {

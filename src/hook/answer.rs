@@ -13,7 +13,7 @@ use crate::guard;
 use crate::memory::capture::Capture;
 use crate::memory::gate::Question;
 use crate::store::activity::{Event, Outcome};
-use crate::text::ask::Want;
+use crate::text::ask::{Want, wants_credential};
 
 pub const HOOK: Hook = Hook {
     name: "okaeri-answer",
@@ -76,7 +76,9 @@ fn on_prompt(call: &Call, prompt: &str) -> Result<Reply> {
     let was_asked = claimed?.unwrap_or_else(|| {
         let reply = call.transcript().and_then(|transcript| transcript.last_exchange().1);
         reply.is_some_and(|reply| {
-            Question::in_message(&reply.text).iter().any(|question| question.want() == Want::Knowledge)
+            let is_lasting =
+                |question: &Question| question.want() == Want::Knowledge && !wants_credential(&question.text);
+            Question::in_message(&reply.text).iter().any(is_lasting)
         })
     });
     let is_reply = was_asked && !prompt.trim().is_empty();

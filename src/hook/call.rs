@@ -17,8 +17,8 @@ use crate::client::transcript::Transcript;
 use crate::config::Config;
 use crate::environment::{Environment, path_variable};
 use crate::error::{Error, Result};
-use crate::memory::capture::{Capture, Circumstances, Unsaved};
-use crate::memory::{CatchUp, Memory};
+use crate::memory::capture::{Capture, Circumstances};
+use crate::memory::{CatchUp, Memory, Unsaved};
 use crate::project::Place;
 use crate::record::{Origin, ProjectId, RecordId};
 use crate::store::Store;
@@ -126,7 +126,7 @@ impl Call {
         // Codex inherits the variable when it is started from inside Claude Code.
         let launched = path_variable("CLAUDE_PROJECT_DIR").filter(|_| self.client == Client::Claude);
         let cwd = self.payload.cwd().map(PathBuf::from);
-        let start = [launched, session.folder.clone(), cwd.clone()]
+        let start = [launched, session.folder.clone(), session.main_folder.clone(), cwd.clone()]
             .into_iter()
             .flatten()
             .find(|folder| folder.is_dir());

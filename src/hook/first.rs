@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::memory::gate::{self, Candidate, Question, Seen, Verdict};
 use crate::record::{ProjectId, digest};
 use crate::store::activity::{Event, Outcome};
+use crate::text::ask;
 use crate::text::ask::Want;
 use crate::text::plain::{clip, one_line};
 use crate::text::tokenizer::overlap;
@@ -59,7 +60,8 @@ fn handle(call: &Call) -> Result<Reply> {
     let (project, sequel, may_stop) = call.update(|session| {
         let turn = turn(call, session);
         if is_stop {
-            session.ended_asking = Some(!knowledge.is_empty());
+            session.ended_asking =
+                Some(knowledge.iter().any(|question| !ask::wants_credential(&question.text)));
         }
         (
             session.project.clone(),

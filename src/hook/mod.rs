@@ -172,3 +172,32 @@ fn print(text: &str) {
     let mut stdout = std::io::stdout().lock();
     let _ = stdout.write_all(format!("{text}\n").as_bytes()).and_then(|()| stdout.flush());
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_exits_zero_in_silence_and_is_logged_without_the_text_in_hand() {
+        // The runner ends its process, so the test starts itself again to be that process.
+        if std::env::var_os("AS_HOOK").is_some() {
+            let handle = |_: &Call| panic!("no byte 9 in`private words`");
+            run(Hook { handle, ..first::HOOK });
+        }
+        let home = tempfile::tempdir().unwrap();
+        let payload = home.path().join("payload");
+        std::fs::write(&payload, r#"{"hook_event_name": "Stop", "session_id": "s"}"#).unwrap();
+        let output = Command::new(std::env::current_exe().unwrap())
+            .args(["--nocapture", "a_panic_exits_zero"])
+            .env_clear()
+            .envs(["AS_HOOK", "HOME", "OKAERI_HOME"].map(|name| (name, home.path())))
+            .stdin(std::fs::File::open(payload).unwrap())
+            .output()
+            .unwrap();
+        assert!(output.status.success() && output.stderr.is_empty() && !output.stdout.contains(&b'{'));
+        let events = activity::events(&crate::store::Home::new(home.path().to_owned()));
+        assert_eq!(events[0].reason, "the hook crashed (no byte 9 in); please report it");
+    }
+}

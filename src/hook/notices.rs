@@ -10,12 +10,13 @@ use crate::error::{Error, Result};
 use crate::guard;
 use crate::memory::brief::Brief;
 use crate::memory::{Memory, REPOSITORY_FOLDER, View};
-use crate::record::{Kind, ProjectId, digest};
+use crate::record::{ProjectId, digest};
 use crate::store::Home;
 use crate::store::bookkeeping::Page;
 use crate::text::plain::{clip, counted, one_line};
 
 const NAMED: usize = 3;
+const NEW_RULES: usize = 20;
 
 /// What the human has been told, across sessions and clients.
 #[derive(Default, Serialize, Deserialize)]
@@ -71,15 +72,11 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
     let named_up_to = page.read().rules;
     let mut rules = Vec::new();
     for project in memory.visible() {
-        let new = memory.store.of_kind_since(
-            &project,
-            Kind::Rule,
-            named_up_to.get(&project).copied().unwrap_or(0),
-            20,
-        )?;
-        rules.extend(new.into_iter().filter(|stored| stored.live && stored.record.body.unconfirmed));
+        let seq = named_up_to.get(&project).copied().unwrap_or(0);
+        rules.extend(memory.unconfirmed_rules_since(&project, seq, NEW_RULES as u32)?);
     }
     let stuck = call.trouble.borrow().as_ref().map(|error| plain(&error.to_string()));
+    let was_lost = memory.store.was_lost()?;
     let differing = crate::exchange::repository::differing(memory)?;
     let gather = |told: &mut Told| {
         let mut parts = Vec::new();
@@ -87,6 +84,9 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
         parts.extend(
             failure.map(|(hook, message)| format!("{hook} failed: {message} (`okaeri doctor` has more)")),
         );
+        if was_lost && told.tell(&["lost store"], today, 1) {
+            parts.push("the store is empty, but it has a backup (`okaeri doctor --restore`)".to_owned());
+        }
         let stuck = stuck.iter().filter(|message| told.tell(&[message], today, 1));
         parts.extend(stuck.map(|message| format!("captures are waiting in the spool: {message}")));
         parts.extend(
@@ -122,8 +122,11 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
         rules.retain(|stored| told.rules.get(&stored.record.project).is_none_or(|seq| stored.seq > *seq));
         if !rules.is_empty() {
             let list = listed(rules.iter().map(|stored| &stored.record));
-            let count =
-                if rules.len() < 20 { counted(rules.len(), "new rule") } else { "many new rules".to_owned() };
+            let count = if rules.len() < NEW_RULES {
+                counted(rules.len(), "new rule")
+            } else {
+                "many new rules".to_owned()
+            };
             parts.push(format!("an agent wrote {count}: {list} (`okaeri review` to confirm)"));
             told.rules.extend(rules.iter().map(|stored| (stored.record.project.clone(), end)));
         }

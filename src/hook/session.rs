@@ -18,6 +18,8 @@ const KEPT: usize = 16;
 pub struct Session {
     /// Where it started, which settles its project.
     pub folder: Option<PathBuf>,
+    /// The repository's main checkout, which stands in if that folder is a worktree that gets deleted.
+    pub main_folder: Option<PathBuf>,
     pub project: Option<ProjectId>,
     /// Log positions: when it began, and when it was last briefed.
     pub first_seq: Option<i64>,

@@ -96,6 +96,7 @@ fn claim(call: &Call, session: &mut Session, memory: &Memory, source: &str, brie
     }
     if source != "subagent" {
         session.project = registered(memory);
+        session.main_folder = Some(memory.place.main_folder().to_owned());
         session.first_seq.get_or_insert(seq);
         session.briefed_seq = Some(seq);
     }

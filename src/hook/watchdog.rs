@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::{Hook, note_failure};
 use crate::environment::Environment;
 use crate::error::Error;
-use crate::memory::capture::Unsaved;
+use crate::memory::Unsaved;
 
 const DEADLINE: Duration = Duration::from_millis(820);
 const GRACE: Duration = Duration::from_millis(100);

@@ -22,12 +22,20 @@ pub fn call(memory: &mut Memory, tool: &str, arguments: &Arguments) -> Result<St
         "validate_memory" => validate(memory, arguments),
         "link" => link(memory, arguments),
         "tasks" => tasks(memory, arguments),
-        _ => {
-            let name = arguments.text("agent");
-            let subagent = name.as_deref().map(|name| Subagent { name, can_remember: true });
-            Ok(memory.brief(&Request { subagent, ..Request::default() })?.text)
-        }
+        "brief" => brief(memory, arguments),
+        _ => Err(Error::Invalid(format!("there is no tool `{tool}`"))),
     }
+}
+
+fn brief(memory: &Memory, arguments: &Arguments) -> Result<String> {
+    let name = arguments.text("agent");
+    let subagent = name.as_deref().map(|name| Subagent { name, can_remember: true });
+    Ok(memory.brief(&Request { subagent, ..Request::default() })?.text)
+}
+
+/// Every reply to a write has this, so that one to the wrong project shows at once.
+fn in_project(memory: &Memory) -> String {
+    format!("in project {}", inline(&memory.here.project.name))
 }
 
 /// Whole entries, as many as fit a result, and a count of the rest.
@@ -94,7 +102,7 @@ fn receipt(memory: &Memory, saved: &Saved, warnings: &[String]) -> String {
     };
     let place = match record.scope {
         Scope::User => "for all projects".to_owned(),
-        scope => format!("in project {}, scope {scope}", inline(&memory.here.project.name)),
+        scope => format!("{}, scope {scope}", in_project(memory)),
     };
     let mut text = format!(
         "{verb} [{}], version {}, {place}.\n{}",
@@ -136,10 +144,8 @@ fn read(memory: &Memory, arguments: &Arguments) -> Result<String> {
 fn update(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
     let (id, version) = (arguments.required_id()?, arguments.number("version")?);
     if arguments.switch("dismiss") {
-        return Ok(format!(
-            "Dismissed [{}]; it stays in search.",
-            memory.write(|writer| writer.dismiss(&id))?.id()
-        ));
+        let view = memory.write(|writer| writer.dismiss(&id))?;
+        return Ok(format!("Dismissed [{}] {}; it stays in search.", view.id(), in_project(memory)));
     }
     let (fields, warnings) = arguments.fields(&["memory_id", "restore", "dismiss"])?;
     let saved = memory.write(|writer| {
@@ -165,7 +171,11 @@ fn forget(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
     let views = memory.write(|writer| writer.forget(&target))?;
     Ok(list(
         memory,
-        format!("Forgot {}; `update` with restore brings one back.\n", counted(views.len(), "record")),
+        format!(
+            "Forgot {} {}; `update` with restore brings one back.\n",
+            counted(views.len(), "record"),
+            in_project(memory)
+        ),
         &views,
     ))
 }
@@ -184,7 +194,11 @@ fn validate(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
         Status::ALL.iter().map(|status| (views.iter().filter(|view| view.status == *status).count(), status));
     let counts: String =
         counts.filter(|(count, _)| *count > 0).map(|(count, status)| format!(", {count} {status}")).collect();
-    Ok(list(memory, format!("Checked {}{counts}.\n", counted(views.len(), "record")), &views))
+    Ok(list(
+        memory,
+        format!("Checked {} {}{counts}.\n", counted(views.len(), "record"), in_project(memory)),
+        &views,
+    ))
 }
 
 fn link(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
@@ -195,7 +209,11 @@ fn link(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
         if remove { writer.unlink(&from, relation, &to) } else { writer.link(&from, relation, &to) }
     })?;
     let views: Vec<View> = [saved.view].into_iter().chain(memory.show(&to).ok()).collect();
-    Ok(list(memory, format!("{} the {relation} link.\n", if remove { "Removed" } else { "Made" }), &views))
+    Ok(list(
+        memory,
+        format!("{} the {relation} link {}.\n", if remove { "Removed" } else { "Made" }, in_project(memory)),
+        &views,
+    ))
 }
 
 fn tasks(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
@@ -244,5 +262,5 @@ fn tasks(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
             return Err(crate::record::unknown_word("action", other, &["list", "claim", "release", "done"]));
         }
     };
-    Ok(list(memory, format!("{verb}:\n"), &[saved.view]))
+    Ok(list(memory, format!("{verb} {}:\n", in_project(memory)), &[saved.view]))
 }

@@ -24,6 +24,8 @@ use crate::text::plain::{inline, printable};
 struct Server {
     environment: Environment,
     folder: PathBuf,
+    /// The repository's main checkout, which stands in if `folder` is a worktree that gets deleted.
+    main_folder: PathBuf,
     tools: Vec<Tool>,
     background: Background,
 }
@@ -39,9 +41,13 @@ pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
         .enable_time()
         .build()
         .map_err(|error| failed(&error))?;
-    let background = Background::start(environment.clone(), folder.clone());
+    let (folder, main_folder) = match environment.place(&folder) {
+        Ok(place) => (place.folder.clone(), place.main_folder().to_owned()),
+        Err(_) => (folder.clone(), folder),
+    };
+    let background = Background::start(environment.clone(), main_folder.clone());
     let outcome = runtime.block_on(async {
-        match (Server { environment, folder, tools, background: background.clone() })
+        match (Server { environment, folder, main_folder, tools, background: background.clone() })
             .serve(rmcp::transport::stdio())
             .await
         {
@@ -59,7 +65,7 @@ impl Server {
     /// The store is opened afresh for each call, so the server is never behind the CLI.
     fn call(&self, tool: &str, arguments: &arguments::Arguments) -> Result<String> {
         let mut memory = self.environment.memory(
-            &self.folder,
+            if self.folder.is_dir() { &self.folder } else { &self.main_folder },
             Origin::Agent,
             Config::load(&self.environment.home.config()),
         )?;

@@ -104,9 +104,7 @@ impl Writer<'_> {
     fn vouch(&self, former: &Body, body: &mut Body) {
         if body.kind != Kind::Rule {
             body.unconfirmed = false;
-        } else if (former.kind, &former.text, &former.title, &former.context)
-            != (body.kind, &body.text, &body.title, &body.context)
-        {
+        } else if !former.reads_as(body) {
             body.unconfirmed = self.caller.origin != Origin::Human;
         } else {
             body.unconfirmed = former.unconfirmed;

@@ -1,5 +1,6 @@
 //! The verbs. Each is written once, here, and every front end calls it. Nothing in this module
-//! knows a client, a terminal, the environment or the clock: it is handed what it needs.
+//! knows a client, a terminal, the environment or the date: it is handed what it needs. It reads a
+//! clock only to keep within a time budget, and to tell whether a file is still being written.
 
 pub mod brief;
 pub mod capture;
@@ -11,8 +12,10 @@ mod full_text;
 pub mod gate;
 mod graph;
 mod history;
+mod holders;
 pub mod import;
 mod json;
+mod keep;
 mod link;
 mod meaning;
 mod pen;
@@ -20,10 +23,12 @@ mod projects;
 mod rank;
 mod recall;
 mod receive;
+mod recent;
 mod remember;
 mod request;
 pub mod review;
 mod search;
+mod sharing;
 mod similar;
 mod source;
 pub mod stats;
@@ -40,6 +45,7 @@ use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
 pub use embed::CatchUp;
 pub use forget::{Forgotten, Target};
 pub use history::Revision;
+pub use keep::Unsaved;
 use pen::Pen;
 pub use receive::Received;
 pub use remember::{Outcome, Saved};
@@ -47,10 +53,8 @@ pub use request::Request;
 pub use search::{Filter, Hit};
 use serde::{Deserialize, Serialize};
 pub use similar::Similar;
-pub use tasks::Board;
 pub use validate::Validation;
 pub use view::View;
-pub use why::Step;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -121,7 +125,7 @@ impl Memory {
         self.catching_up = CatchUp::Little;
         let lock = self.store.lock()?;
         let transaction = self.store.begin(&lock)?;
-        let taken_in = capture::take_in_spool(&transaction)?;
+        let taken_in = keep::take_in_spool(&transaction)?;
         if !self.is_named {
             self.here = project::register(&transaction, &self.place)?;
         }
@@ -156,7 +160,10 @@ impl Memory {
                 Ok(outcomes)
             })?;
             outcomes.into_iter().for_each(|(item, outcome)| report(item, outcome));
-            items.peek().inspect(|_| Lock::give_way());
+            if items.peek().is_some() {
+                self.store.expect_many_writes()?;
+                Lock::give_way();
+            }
         }
         Ok(())
     }

@@ -3,17 +3,17 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use super::holders::Holders;
 use super::{Memory, View};
 use crate::error::Result;
 use crate::record::RecordId;
-use crate::store::{Posting, Row, Segment};
-use crate::text::{tokenizer, variant};
+use crate::store::{Posting, Row, Run};
+use crate::text::tokenizer;
 
 const MAX_TERMS: usize = 48;
 const COLD: f32 = 0.75;
 /// Neighbours in the query that are neighbours in a passage earn this share of a term more.
 const PHRASE: f32 = 0.5;
-const TRANSLITERATED: f32 = 0.8;
 /// Rarity is judged as if the store had this many more passages, none with the term. In a store
 /// of five records, every word would otherwise look common.
 const PRIOR_PASSAGES: f32 = 20.0;
@@ -44,12 +44,43 @@ pub struct Match {
     held: u64,
 }
 
+/// A term of the query, in one spelling.
+struct Term {
+    number: u32,
+    is_main: bool,
+    likeness: f32,
+    idf: f32,
+    /// The lesser idf of this term and the one before it.
+    phrase_idf: f32,
+    mass: f32,
+}
+
+impl Match {
+    fn add(&mut self, term: &Term, posting: Posting) {
+        let Term { number, likeness, idf, mass, .. } = *term;
+        let weight = posting.weight() * likeness * likeness * if posting.is_cold() { COLD } else { 1.0 };
+        if term.is_main {
+            if self.held >> (number - 1) & 1 == 1 && posting.is_next_to((self.held >> 56) as u8) {
+                self.score += PHRASE * term.phrase_idf * weight;
+            }
+            self.score += idf * weight;
+            self.mass += mass * likeness;
+            self.terms += likeness;
+        } else {
+            self.score += idf * weight / 2.0;
+            self.background_mass += mass * likeness;
+        }
+        self.held = self.held << 8 >> 8 | 1 << number | u64::from(posting.position()) << 56;
+    }
+}
+
 pub struct Ranking<'a> {
     memory: &'a Memory,
     matches: Vec<Match>,
     places: Vec<u32>,
-    /// Scores are positive, so their bits order as they do. Of equal scores the newest comes first.
-    order: BinaryHeap<(u32, u32)>,
+    /// A score above its passage. Scores are positive, so their bits order as they do, and of equal
+    /// scores the newest comes first.
+    order: BinaryHeap<u64>,
     seen: Vec<Row>,
     /// The summed rarity of all main terms.
     full_mass: f32,
@@ -68,7 +99,7 @@ pub struct Ranked {
 
 impl Memory {
     pub(super) fn rank(&self, query: &Query) -> Result<Ranking<'_>> {
-        let segments = self.store.segments(&self.visible())?;
+        let runs = self.runs()?;
         let size =
             self.visible().iter().map(|project| self.store.passage_count(project)).sum::<Result<usize>>()?;
         // By passage: 0, or its place in `matches` plus one. Pages that stay zero cost nothing.
@@ -77,55 +108,37 @@ impl Memory {
         let rarity = |holders: f32| libm::logf(1.0 + (total - holders + 0.5).max(0.5) / (holders + 0.5));
         let background = query.background.iter().filter(|term| !query.main.contains(term));
         let terms = query.main.iter().map(|term| (term, true)).chain(background.map(|term| (term, false)));
-        let (mut found, mut matches, mut full_mass) =
-            (Vec::with_capacity(places.len()), Vec::<Match>::with_capacity(places.len()), 0.0);
-        let (mut last_idf, mut weighed) = (0.0, Vec::new());
+        let (mut found, mut matches) =
+            (Holders::among(places.len()), Vec::<Match>::with_capacity(places.len()));
+        let (mut full_mass, mut last_idf, mut weighed) = (0.0, 0.0, Vec::new());
         for (number, (term, is_main)) in (1..).zip(terms.take(MAX_TERMS)) {
-            self.holders_of(term, &segments, &mut found)?;
-            let holders: f32 = found
-                .iter()
-                .filter(|(posting, _)| !posting.is_checkpoint())
-                .map(|(_, likeness)| likeness)
-                .sum();
-            let idf = rarity(holders.max(1.0));
+            found.look_up(&self.store, &runs, term)?;
+            let idf = rarity(found.count().max(1.0));
             let mass = idf / rarity(1.0);
             weighed.push((term.clone(), mass, is_main));
             full_mass += if is_main { mass } else { 0.0 };
-            for (posting, likeness) in
-                found.iter().filter(|(posting, _)| !(query.without_agent_speech && posting.is_agent_speech()))
-            {
-                let Some(place) = places.get_mut(posting.passage as usize) else { continue };
-                if *place == 0 {
-                    matches.push(Match::default());
-                    *place = matches.len() as u32;
-                }
-                let matched = &mut matches[*place as usize - 1];
-                let weight =
-                    posting.weight() * likeness * likeness * if posting.is_cold() { COLD } else { 1.0 };
-                let follows =
-                    matched.held >> (number - 1) & 1 == 1 && posting.is_next_to((matched.held >> 56) as u8);
-                matched.held = matched.held << 8 >> 8 | 1 << number | u64::from(posting.position()) << 56;
-                if is_main && follows {
-                    matched.score += PHRASE * idf.min(last_idf) * weight;
-                }
-                if is_main {
-                    (matched.score, matched.mass, matched.terms) = (
-                        matched.score + idf * weight,
-                        matched.mass + mass * likeness,
-                        matched.terms + likeness,
-                    );
-                } else {
-                    (matched.score, matched.background_mass) =
-                        (matched.score + idf * weight / 2.0, matched.background_mass + mass * likeness);
+            for (likeness, postings) in found.by_likeness() {
+                let term = Term { number, is_main, likeness, idf, phrase_idf: idf.min(last_idf), mass };
+                for &posting in postings {
+                    if query.without_agent_speech && posting.is_agent_speech() {
+                        continue;
+                    }
+                    let Some(place) = places.get_mut(posting.passage as usize) else { continue };
+                    if *place == 0 {
+                        matches.push(Match::default());
+                        *place = matches.len() as u32;
+                    }
+                    matches[*place as usize - 1].add(&term, posting);
                 }
             }
             last_idf = idf;
         }
-        let score_at = |(place, passage): (&u32, u32)| {
-            Some((matches[place.checked_sub(1)? as usize].score.to_bits(), passage))
-        };
         let mut order = Vec::with_capacity(matches.len());
-        order.extend(places.iter().zip(0..).filter_map(score_at));
+        for (passage, place) in places.iter().enumerate() {
+            if let Some(place) = place.checked_sub(1) {
+                order.push(u64::from(matches[place as usize].score.to_bits()) << 32 | passage as u64);
+            }
+        }
         let order = BinaryHeap::from(order);
         Ok(Ranking {
             memory: self,
@@ -139,38 +152,23 @@ impl Memory {
         })
     }
 
-    /// Fills `found` with each passage that holds `term` or a variant of it, once, with the likeness.
-    fn holders_of(&self, term: &str, segments: &[Segment], found: &mut Vec<(Posting, f32)>) -> Result<()> {
-        found.clear();
-        let spellings = variant::transliterations(term);
-        let spellings = spellings.iter().map(|spelling| (spelling.as_str(), TRANSLITERATED));
-        for (spelling, worth) in [(term, 1.0)].into_iter().chain(spellings) {
-            let range = variant::prefix(spelling)
-                .map_or((spelling, spelling.to_owned()), |prefix| (prefix, format!("{prefix}{}", char::MAX)));
-            let likeness = |other: &str| {
-                Some(worth * variant::likeness(spelling, other)).filter(|likeness| *likeness > 0.0)
-            };
-            self.store.postings(segments, (range.0, &range.1), likeness, |likeness, posting| {
-                found.push((posting, likeness))
-            })?;
-        }
-        if found.iter().any(|(_, likeness)| *likeness < 1.0) {
-            // The stable sort merges the runs that are in order already.
-            found.sort_by(|a, b| a.0.passage.cmp(&b.0.passage).then(b.1.total_cmp(&a.1)));
-            found.dedup_by_key(|(posting, _)| posting.passage);
-        }
-        Ok(())
+    fn runs(&self) -> Result<Vec<Run>> {
+        Ok(self
+            .visible()
+            .iter()
+            .map(|project| self.store.runs(project))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     /// The records that hold exactly `term`, newest first.
     pub(super) fn holding(&self, term: &str, limit: usize) -> Result<Vec<(View, Range<usize>)>> {
         let (mut passages, mut views) = (Vec::new(), Vec::<(View, _)>::new());
-        self.store.postings(
-            &self.store.segments(&self.visible())?,
-            (term, term),
-            |_| Some(()),
-            |(), posting| passages.push(posting),
-        )?;
+        self.store.postings(&self.runs()?, term, |other, postings| {
+            if other == term {
+                passages.extend(postings);
+            }
+        })?;
         passages.retain(|posting| !posting.is_checkpoint());
         passages.sort_by_key(|posting| std::cmp::Reverse(posting.passage));
         for posting in passages.iter().take(limit) {
@@ -234,7 +232,7 @@ impl Ranking<'_> {
     /// The next best record that applies here and that `wanted` lets through.
     pub fn next(&mut self, wanted: impl Fn(&crate::record::Record) -> bool) -> Result<Option<Ranked>> {
         let store = &self.memory.store;
-        while let Some((_, passage)) = self.order.pop() {
+        while let Some(passage) = self.order.pop().map(|scored| scored as u32) {
             let Some((row, span)) = store.passage(passage)? else { continue };
             let Err(at) = self.seen.binary_search(&row) else { continue };
             self.seen.insert(at, row);

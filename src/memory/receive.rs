@@ -1,9 +1,9 @@
-//! The one path by which a change made elsewhere reaches the log, and what may go the other way.
+//! The one path by which a change made elsewhere reaches the log.
 
 use super::{Memory, Writer};
 use crate::error::{Error, Result};
 use crate::guard;
-use crate::record::{Action, Body, Change, ChangeId, Link, ProjectId, Record, RecordId, Scope};
+use crate::record::{Action, Change, ChangeId, Link, ProjectId, RecordId, Scope};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Received {
@@ -12,16 +12,15 @@ pub enum Received {
     Updated,
 }
 
-impl Record {
-    /// Whether the record may leave the machine, to be read by those who share `project`.
-    pub fn is_shared_in(&self, project: &ProjectId) -> bool {
-        self.project == *project && self.scope != Scope::Local && !self.body.kind.is_conversation()
-    }
-}
-
 impl Writer<'_> {
     /// Adds a change to the log, after the guard and the model's rules.
-    pub fn receive(&self, mut change: Change) -> Result<Received> {
+    pub fn receive(&self, change: Change) -> Result<Received> {
+        let received = self.receive_unsettled(change)?;
+        self.transaction.settle().map(|()| received)
+    }
+
+    /// As [`Self::receive`], for a caller that does not read the record before it settles or commits.
+    pub fn receive_unsettled(&self, mut change: Change) -> Result<Received> {
         if self.store.has_change(&change.id)? {
             return Ok(Received::Known);
         }
@@ -39,7 +38,8 @@ impl Writer<'_> {
             self.transaction.note_purge(&change.record)?;
         }
         let was_known = self.store.has_record(&change.record)?;
-        self.transaction.append(change).map(|_| if was_known { Received::Updated } else { Received::Created })
+        self.transaction.append_unsettled(change)?;
+        Ok(if was_known { Received::Updated } else { Received::Created })
     }
 
     /// As [`Self::receive`], for a change from a shared stream. Unless it `is_own`, it cannot reach
@@ -95,31 +95,9 @@ impl Memory {
     /// A purged record belongs to nobody: its tombstone wins in every project.
     fn other_owner(&self, record: &RecordId, project: &ProjectId) -> Result<Option<ProjectId>> {
         let other = self.store.owner(record)?.filter(|owner| owner != project);
-        Ok(if other.is_some() && self.store.lineage(record)?.is_purged() { None } else { other })
-    }
-
-    fn was_shared(&self, record: &RecordId, project: &ProjectId) -> Result<bool> {
-        let is_shared = |change: &Change| change.project == *project && change.scope != Scope::Local;
-        Ok(self.store.lineage(record)?.changes().iter().any(is_shared))
-    }
-
-    /// Whether this machine has the record, and keeps it from those who share `project`.
-    pub fn is_private(&self, record: &RecordId, project: &ProjectId) -> Result<bool> {
-        match self.store.record(record)? {
-            Some(stored) => Ok(!stored.record.is_shared_in(project)),
-            None => Ok(self.store.has_record(record)? && !self.was_shared(record, project)?),
-        }
-    }
-
-    /// Takes out of `body` what those who share `project` must not see.
-    pub fn prepare_to_share(&self, body: &mut Body, project: &ProjectId) -> Result<()> {
-        for link in std::mem::take(&mut body.links) {
-            if !self.is_private(&link.to, project)? {
-                body.links.push(link);
-            }
-        }
-        body.imported_from = None;
-        Ok(())
+        let is_purged =
+            other.is_some() && !self.store.has_text(record)? && self.store.lineage(record)?.is_purged();
+        Ok(other.filter(|_| !is_purged))
     }
 
     /// The id that a record from elsewhere has in `project`. One that another project of this

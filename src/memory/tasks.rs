@@ -94,7 +94,7 @@ impl Writer<'_> {
                 Err(Error::Clash(format!("task {id} is done; set its state to open to do it again")))
             }
             (Some(holder), _) if holder != name && !take_over => Err(Error::Clash(format!(
-                "task {id} is claimed by {holder}; take another, or take it over (--take-over) if {holder} has stopped"
+                "task {id} is claimed by {holder}; take another, or take it over if {holder} has stopped"
             ))),
             (_, Some(blocker)) => {
                 Err(Error::Clash(format!("task {id} is blocked by {blocker}; finish that first")))

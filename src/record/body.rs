@@ -116,6 +116,12 @@ impl Body {
         self.links.iter().filter(move |link| link.relation == relation).map(|link| &link.to)
     }
 
+    /// Whether the two have the same words, of those that a human confirms in a rule.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        (self.kind, &self.text, &self.title, &self.context)
+            == (other.kind, &other.text, &other.title, &other.context)
+    }
+
     pub fn is_snapshot(&self) -> bool {
         self.kind == Kind::Checkpoint && self.tags.iter().any(|tag| tag == Self::SNAPSHOT_TAG)
     }

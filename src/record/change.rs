@@ -131,11 +131,15 @@ impl Lineage {
         self.0.iter().rev().filter(move |change| change.project == *project && change.scope == scope)
     }
 
-    /// Whether the record left this change's stream after it. Such a version is never passed on,
+    /// The changes after which the record left their stream. Such a version is never passed on,
     /// even once the record is back.
-    pub fn is_withdrawn(&self, change: &Change) -> bool {
-        let mut stream = self.in_stream(&change.project, change.scope);
-        stream.any(|later| later.action == Action::Leave && later.parents.contains(&change.id))
+    pub fn withdrawn(&self) -> HashSet<&ChangeId> {
+        let leaves = self.0.iter().filter(|change| change.action == Action::Leave);
+        let named: HashSet<_> = leaves
+            .flat_map(|leave| leave.parents.iter().map(|parent| (parent, &leave.project, leave.scope)))
+            .collect();
+        let is_named = |change: &&Change| named.contains(&(&change.id, &change.project, change.scope));
+        self.0.iter().filter(is_named).map(|change| &change.id).collect()
     }
 
     /// The record as it stood at each version, oldest first, with the change that made it.

@@ -17,4 +17,7 @@ CREATE TABLE links(target TEXT, relation TEXT, record TEXT, PRIMARY KEY(target, 
 CREATE TABLE tallies(project TEXT, name TEXT, n INT, PRIMARY KEY(project, name)) WITHOUT ROWID;
 
 CREATE TABLE passages(id INTEGER PRIMARY KEY, record INT, start INT, end INT);
-CREATE TABLE postings(project TEXT, segment INT, term TEXT, block INT, entries BLOB, PRIMARY KEY(project, segment, term, block)) WITHOUT ROWID;
+
+-- The word index; `runs.rs` and `chunk.rs` describe it.
+CREATE TABLE runs(project TEXT, first INT, bytes INT, PRIMARY KEY(project, first)) WITHOUT ROWID;
+CREATE TABLE postings(id INTEGER PRIMARY KEY, chunk BLOB);

@@ -58,6 +58,11 @@ impl Store {
         Ok(())
     }
 
+    /// Every record that the log knows, in the order of their latest changes.
+    pub fn logged_records(&self) -> Result<Vec<RecordId>> {
+        self.rows("SELECT record FROM changes GROUP BY record ORDER BY max(seq)", [], |row| id(row, 0))
+    }
+
     /// The id of the change at a position of the log.
     pub fn change_at(&self, seq: i64) -> Result<Option<ChangeId>> {
         self.row("SELECT id FROM changes WHERE seq = ?", [seq], |row| id(row, 0))
@@ -92,10 +97,27 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// Appends a change and brings the derived tables up to date. `false` if the log has it already.
-    pub fn append(&self, change: Change) -> Result<bool> {
+    /// Appends a change, unless the log has it already, and brings the derived tables up to date.
+    pub fn append(&self, change: Change) -> Result<()> {
+        self.append_unsettled(change)?;
+        self.settle()
+    }
+
+    /// As [`Self::append`], but the record is derived only when another one's change or the commit
+    /// follows. Deriving reads all of its versions, so doing it for each would take quadratic time.
+    pub fn append_unsettled(&self, change: Change) -> Result<()> {
+        if self.unsettled.borrow().as_ref() != Some(&change.record) {
+            self.settle()?;
+        }
         let record = change.record.clone();
-        Ok(self.add_to_log(change)? && self.derive(&record).map(|()| true)?)
+        if self.add_to_log(change)? {
+            self.unsettled.replace(Some(record));
+        }
+        Ok(())
+    }
+
+    pub fn settle(&self) -> Result<()> {
+        self.unsettled.take().map_or(Ok(()), |record| self.derive(&record))
     }
 
     pub(super) fn add_to_log(&self, mut change: Change) -> Result<bool> {

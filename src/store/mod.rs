@@ -1,7 +1,10 @@
 //! Everything that okaeri keeps on this machine, and all local SQL.
 
 pub mod activity;
+mod backup;
 pub mod bookkeeping;
+mod chunk;
+mod connection;
 mod derive;
 mod home;
 mod index;
@@ -13,33 +16,30 @@ mod posting;
 mod projects;
 mod records;
 pub mod recover;
+mod runs;
+mod scrub;
 mod shelf;
 pub mod spool;
 pub mod vectors;
 
-use std::ffi::c_int;
+use std::cell::RefCell;
 use std::fs::File;
 use std::ops::Deref;
-use std::path::Path;
 use std::time::Duration;
 
+use connection::{VERSION, check_version, connect, connect_for_writing, create, empty, has_moved};
 pub use home::Home;
-pub use index::Segment;
 pub use marks::Mark;
 pub use posting::{Posting, question_term};
 pub use projects::{Checkout, Project};
 pub use records::{Row, Sieve, Stored};
-use rusqlite::{Connection, OpenFlags, Params, ffi};
-pub use shelf::{Shelf, Slot};
+pub use runs::Run;
+use rusqlite::{Connection, OpenFlags, Params};
+pub use shelf::Shelf;
 
 use crate::error::{AtPath, Error, Result};
-use crate::files;
-use crate::text::tokenizer;
+use crate::record::RecordId;
 
-/// `user_version` is the format times 1,000 plus the tokenizer's version, so that one read of
-/// the file's header tells whether the tables and the index are both of today's make.
-const FORMAT: i64 = 1;
-const VERSION: i64 = FORMAT * 1_000 + tokenizer::VERSION;
 /// How long a command waits for the lock. Hooks bring a much shorter patience of their own.
 pub const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -103,6 +103,12 @@ impl Store {
         Ok(())
     }
 
+    /// For a job of many transactions. Each of them changes pages all over the indexes, and these
+    /// are then kept in memory, and copied from the WAL once for several transactions.
+    pub fn expect_many_writes(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 16384")?)
+    }
+
     pub fn is_rehearsal(&self) -> bool {
         self.is_rehearsal
     }
@@ -114,7 +120,7 @@ impl Store {
         }
         let lock = Lock { _file: Some(lock::exclusive(&self.home.lock(), self.patience)?) };
         // `doctor` may have put another file in its place since the last write.
-        if !self.writable || control(&self.connection, ffi::SQLITE_FCNTL_HAS_MOVED, 0) != 0 {
+        if !self.writable || has_moved(&self.connection) {
             let path = self.home.database();
             if !path.try_exists().at("read", &path)? {
                 create(&path)?;
@@ -164,26 +170,33 @@ impl Lock {
 }
 
 /// Rolls back when dropped.
-pub struct Transaction<'a>(&'a Store);
+pub struct Transaction<'a> {
+    store: &'a Store,
+    /// The record whose latest changes are in the log and not yet in the derived tables.
+    unsettled: RefCell<Option<RecordId>>,
+}
 
 impl<'a> Transaction<'a> {
     fn begin(store: &'a Store) -> Result<Self> {
         store.connection.execute_batch("BEGIN IMMEDIATE")?;
-        Ok(Self(store))
+        Ok(Self { store, unsettled: RefCell::default() })
     }
 
     pub fn commit(self) -> Result<()> {
+        self.settle()?;
         Ok(self.connection.execute_batch("COMMIT")?)
     }
 
     /// Runs one piece of a batch, and undoes that piece alone if it fails.
     pub fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.execute("SAVEPOINT piece", [])?;
+        let unsettled = self.unsettled.borrow().clone();
         let outcome = work();
         // A full disk ends the whole transaction, and its savepoints with it.
         if !self.connection.is_autocommit() {
             if outcome.is_err() {
                 self.execute("ROLLBACK TO piece", [])?;
+                self.unsettled.replace(unsettled);
             }
             self.execute("RELEASE piece", [])?;
         }
@@ -199,7 +212,7 @@ impl Deref for Transaction<'_> {
     type Target = Store;
 
     fn deref(&self) -> &Store {
-        self.0
+        self.store
     }
 }
 
@@ -208,69 +221,6 @@ impl Drop for Transaction<'_> {
         if !self.connection.is_autocommit() {
             let _ = self.connection.execute_batch("ROLLBACK");
         }
-    }
-}
-
-fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connection> {
-    let connection = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(patience)?;
-    connection.set_prepared_statement_cache_capacity(64);
-    // A reader in a read-only sandbox can use the `-wal` and `-shm` files but cannot create them.
-    control(&connection, ffi::SQLITE_FCNTL_PERSIST_WAL, 1);
-    Ok(connection)
-}
-
-/// For the file controls whose argument is one `int`.
-fn control(connection: &Connection, operation: c_int, mut value: c_int) -> c_int {
-    // SAFETY: the handle is open, and these controls read and write one `int` during the call.
-    unsafe {
-        ffi::sqlite3_file_control(connection.handle(), c"main".as_ptr(), operation, (&raw mut value).cast())
-    };
-    value
-}
-
-fn connect_for_writing(path: &Path, patience: Duration) -> Result<Connection> {
-    let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
-    // With a size limit of 0 the WAL is emptied at close, so the next process has none to replay.
-    connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY",
-    )?;
-    Ok(connection)
-}
-
-/// The file appears whole or not at all, so an empty `memory.db` always means damage.
-fn create(path: &Path) -> Result<()> {
-    let draft = path.with_extension("new");
-    maintain::remove_database(&draft);
-    maintain::remove_database(path);
-    files::open_disposable(&draft).at("create", &draft)?;
-    let connection = Connection::open(&draft)?;
-    connection.execute_batch("BEGIN")?;
-    create_tables(&connection)?;
-    connection.execute_batch("COMMIT")?;
-    // Where shared memory does not work, as on some network drives, the rollback journal stays.
-    let _ = connection.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()));
-    drop(connection);
-    std::fs::rename(&draft, path).at("create", path)
-}
-
-fn empty() -> Result<Connection> {
-    let connection = Connection::open_in_memory()?;
-    create_tables(&connection).map(|()| connection)
-}
-
-fn create_tables(connection: &Connection) -> Result<()> {
-    connection.execute_batch(include_str!("schema.sql"))?;
-    connection.execute_batch(include_str!("derived.sql"))?;
-    Ok(connection.pragma_update(None, "user_version", VERSION)?)
-}
-
-fn check_version(connection: &Connection) -> Result<()> {
-    match connection.query_row("PRAGMA user_version", [], |row| row.get(0))? {
-        VERSION => Ok(()),
-        ..=0 => Err(Error::Damaged("memory.db is empty, or is not an okaeri store".to_owned())),
-        version if version > VERSION => Err(Error::NewerFormat(version)),
-        _ => Err(Error::NeedsUpgrade),
     }
 }
 

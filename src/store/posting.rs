@@ -1,6 +1,5 @@
-//! What a record gives the word index: its passages, and each term's weight packed into three bytes.
+//! What a record gives the word index: its passages, and each term's weight packed into two bytes.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bm25::{EmbedderBuilder, TokenEmbedder, Tokenizer};
@@ -21,6 +20,7 @@ const AGENT_SPEECH: u16 = 1 << 13;
 const POSITIONS: u16 = 64;
 const WEIGHT: u16 = 127;
 const WEIGHT_SCALE: f32 = WEIGHT as f32 / (K1 + 1.0);
+
 /// One term in one passage.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Posting {
@@ -80,7 +80,8 @@ impl TokenEmbedder for Words {
 
 pub(super) struct Passage {
     pub span: Range<usize>,
-    terms: BTreeMap<String, u16>,
+    /// Each term once, with its bits.
+    pub terms: Vec<(String, u16)>,
 }
 
 /// The same body always gives the same passages, which is how its entries are found to remove them.
@@ -96,14 +97,19 @@ pub(super) fn passages(body: &Body) -> Vec<Passage> {
             parts.extend(labels.chain(&body.tags).chain(&body.answers).map(String::as_str));
         }
         parts.extend(body.title.as_deref().filter(|_| !is_checkpoint || passages.is_empty()));
-        let mut terms = BTreeMap::new();
-        for (term, position) in embedder.embed(&parts.join("\n")).0.into_iter().zip((0..POSITIONS).cycle()) {
-            let weight = ((term.value * WEIGHT_SCALE).round() as u16).clamp(1, WEIGHT);
-            terms.entry(term.index).or_insert(flags | speech | position << 7 | weight);
-        }
+        let words = embedder.embed(&parts.join("\n")).0.into_iter().zip((0..POSITIONS).cycle());
+        let mut terms: Vec<_> = words
+            .map(|(term, position)| {
+                let weight = ((term.value * WEIGHT_SCALE).round() as u16).clamp(1, WEIGHT);
+                (term.index, flags | speech | position << 7 | weight)
+            })
+            .collect();
         if passages.is_empty() {
             terms.extend(body.answers.iter().map(|question| (question_term(question), 1 | flags)));
         }
+        // The sort is stable, so a term's first place is the one that stays.
+        terms.sort_by(|a, b| a.0.cmp(&b.0));
+        terms.dedup_by(|a, b| a.0 == b.0);
         passages.push(Passage { span, terms });
     }
     passages
@@ -123,24 +129,4 @@ fn spans(body: &Body) -> Vec<(Range<usize>, u16)> {
     } else {
         unmarked(passage::passages(&body.text))
     }
-}
-
-/// The entries of `passages`, numbered from `first`, by term and block.
-pub(super) fn blocks(passages: &[Passage], first: u32) -> BTreeMap<(&str, u32), Vec<u8>> {
-    let mut blocks: BTreeMap<(&str, u32), Vec<u8>> = BTreeMap::new();
-    for (passage, id) in passages.iter().zip(first..) {
-        for (term, bits) in &passage.terms {
-            let [low, high] = bits.to_le_bytes();
-            blocks.entry((term, id >> 8)).or_default().extend([id as u8, low, high]);
-        }
-    }
-    blocks
-}
-
-pub(super) fn decode(block: u32, entries: &[u8]) -> impl Iterator<Item = Posting> {
-    let posting = move |&[offset, low, high]: &[u8; 3]| Posting {
-        passage: block << 8 | u32::from(offset),
-        bits: u16::from_le_bytes([low, high]),
-    };
-    entries.as_chunks().0.iter().map(posting)
 }

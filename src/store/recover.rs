@@ -55,7 +55,7 @@ impl Store {
             remove_database(&draft);
             return Err(Error::Unavailable("the change log itself is damaged; `okaeri doctor --restore` takes the newest backup and all that can still be read".to_owned()));
         }
-        let records = transaction.rebuild()?;
+        let records = transaction.derive_all()?;
         transaction.commit()?;
         store.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
         drop(store);

@@ -38,9 +38,17 @@ const UNDATED: i64 = 4_000_000;
 impl Shelf {
     pub(super) fn name(&self) -> String {
         match self {
-            Self::Agent(name) => format!("@{name}"),
-            other => format!("{other:?}").to_lowercase(),
+            Self::Rules => "rules",
+            Self::Core => "core",
+            Self::Decisions => "decisions",
+            Self::Tasks => "tasks",
+            Self::Tried => "tried",
+            Self::Chains => "chains",
+            Self::Recent => "recent",
+            Self::Agent(name) => return format!("@{name}"),
+            Self::Snapshots => "snapshots",
         }
+        .to_owned()
     }
 
     /// Tasks that rank this high or higher were due before `day`.

@@ -21,7 +21,7 @@ fn may_leave(memory: &Memory, project: &ProjectId, change: &Change) -> Result<bo
         && (change.action != Action::Write
             || (change.body.as_ref().is_some_and(|body| !body.kind.is_conversation())
                 && !memory.is_private(&change.record, project)?
-                && !memory.store.lineage(&change.record)?.is_withdrawn(change))))
+                && !memory.store.lineage(&change.record)?.withdrawn().contains(&change.id))))
 }
 
 /// The next page of changes to send, and the log position that it ends at. Those that fail the

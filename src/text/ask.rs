@@ -79,6 +79,12 @@ pub fn wants_credential(question: &str) -> bool {
     wording.has(|words| words.credentials) && !wording.has(|words| words.credential_facts)
 }
 
+/// Whether a free-form message asks the human to type a credential.
+pub fn asks_for_credential(message: &str) -> bool {
+    Wording::new(tail(message)).has(|words| words.credentials)
+        && find(message).iter().any(|ask| wants_credential(&ask.sentence))
+}
+
 /// Whether a question means anything away from its conversation, as "Which approach?" does not.
 pub fn has_subject(question: &str) -> bool {
     !subject_terms(question).is_empty()

@@ -8,13 +8,31 @@ fn is_unsafe(c: char) -> bool {
 
 /// `text` with its lines and tabs, but nothing that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    let visible = |c: char| if is_unsafe(c) && c != '\n' && c != '\t' { '\u{fffd}' } else { c };
-    text.chars().filter(|c| *c != '\r').map(visible).collect()
+    let (mut shown, mut done) = (String::with_capacity(text.len()), 0);
+    for (at, c) in text.char_indices() {
+        if !matches!(c, ' '..='~' | '\n' | '\t') && is_unsafe(c) {
+            shown.push_str(&text[done..at]);
+            shown.push_str(if c == '\r' { "" } else { "\u{fffd}" });
+            done = at + c.len_utf8();
+        }
+    }
+    shown + &text[done..]
 }
 
 /// `text` on one line, so that it can start no heading or entry of its own.
 pub fn one_line(text: &str) -> String {
-    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+    let (mut line, mut is_apart) = (String::with_capacity(text.len()), false);
+    for c in text.trim().chars() {
+        if c.is_whitespace() {
+            is_apart = true;
+            continue;
+        }
+        if std::mem::take(&mut is_apart) {
+            line.push(' ');
+        }
+        line.push(if is_unsafe(c) { '\u{fffd}' } else { c });
+    }
+    line
 }
 
 /// `text` unable to close the block that it is injected in, or to open one of ours or the

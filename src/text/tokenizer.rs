@@ -33,7 +33,8 @@ pub fn distinct(mut terms: Vec<String>) -> Vec<String> {
 
 /// Every word of `text` in lower case, unstemmed, for comparing wordings.
 pub fn wording(text: &str) -> Vec<String> {
-    let text = fold(&normalise(text));
+    let text = normalise(text);
+    let text = fold(&text);
     let words = text.split(|c: char| !c.is_alphanumeric() && !"'+#".contains(c));
     words.map(|word| word.trim_matches('\'')).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
@@ -46,10 +47,9 @@ pub fn overlap(a: &[String], b: &[String]) -> f32 {
 
 fn tokenize(text: &str, skip: impl Fn(&str) -> bool) -> Vec<String> {
     let mut terms = Vec::new();
-    let is_small_letter = |c: char| matches!(c, 'a'..='z' | 'а'..='я');
-    for chunk in
-        normalise(text).split(|c: char| !is_small_letter(c) && !c.is_alphanumeric() && !"_-./'+#".contains(c))
-    {
+    for chunk in normalise(text).split(|c: char| {
+        !is_small_letter(c) && !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.' | '/' | '\'' | '+' | '#')
+    }) {
         // Most words are one run of small letters, and have no parts to look for.
         if chunk.chars().all(is_small_letter) {
             push_word(chunk, &skip, &mut terms);
@@ -73,9 +73,16 @@ fn normalise(text: &str) -> Cow<'_, str> {
     Cow::Owned(visible.map(|c| if c == '’' { '\'' } else { c }).collect())
 }
 
-fn fold(word: &str) -> String {
+fn is_small_letter(c: char) -> bool {
+    matches!(c, 'a'..='z' | 'а'..='я')
+}
+
+fn fold(word: &str) -> Cow<'_, str> {
+    if word.chars().all(is_small_letter) {
+        return Cow::Borrowed(word);
+    }
     let lower = word.to_lowercase();
-    if lower.contains('ё') { lower.replace('ё', "е") } else { lower }
+    Cow::Owned(if lower.contains('ё') { lower.replace('ё', "е") } else { lower })
 }
 
 fn push_chunk(chunk: &str, skip: &impl Fn(&str) -> bool, terms: &mut Vec<String>) {
@@ -122,13 +129,13 @@ fn split_humps(part: &str) -> Vec<&str> {
 fn push_word(word: &str, skip: &impl Fn(&str) -> bool, terms: &mut Vec<String>) {
     let folded = fold(word.trim_matches('\''));
     // Short words in capitals are names: IT, US, ОС.
-    let is_acronym = word.chars().count() == 2 && word.chars().all(char::is_uppercase);
-    if folded.is_empty() || (skip(&folded) && !is_acronym) {
+    let is_acronym = || word.chars().count() == 2 && word.chars().all(char::is_uppercase);
+    if folded.is_empty() || (skip(&folded) && !is_acronym()) {
         return;
     }
-    let language = if folded.chars().any(|c| !('а'..='я').contains(&c) && !c.is_alphabetic() && c != '\'') {
+    let language = if folded.chars().any(|c| !is_small_letter(c) && !c.is_alphabetic() && c != '\'') {
         return terms.push(format!("{EXACT}{folded}"));
-    } else if folded.chars().count() <= 3 && !folded.is_ascii() && word.chars().all(char::is_uppercase) {
+    } else if word.chars().all(char::is_uppercase) && folded.chars().count() <= 3 && !folded.is_ascii() {
         None
     } else if folded.is_ascii() {
         Some(Algorithm::English)
@@ -137,7 +144,7 @@ fn push_word(word: &str, skip: &impl Fn(&str) -> bool, terms: &mut Vec<String>) 
     };
     terms.push(match language {
         Some(language) => Stemmer::create(language).stem(&folded).into_owned(),
-        None => folded,
+        None => folded.into_owned(),
     });
 }
 

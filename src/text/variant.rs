@@ -46,10 +46,13 @@ const LETTERS: [(&str, &str); 36] = [
 const LATIN_SOUNDS: [(&str, &str); 7] =
     [("ph", "ф"), ("th", "т"), ("ck", "к"), ("ce", "це"), ("ci", "ци"), ("ch", "ч"), ("c", "к")];
 
-/// The start that every variant of `term` has, or `None` if it only matches exactly.
-pub fn prefix(term: &str) -> Option<&str> {
-    let (last, c) = term.char_indices().nth(SHARED_LETTERS - 1).filter(|_| !term.starts_with(EXACT))?;
-    Some(&term[..last + c.len_utf8()])
+/// The start that every variant of `term` has: all of it, if it only matches exactly.
+pub fn family(term: &[u8]) -> &[u8] {
+    let mut letters = term.iter().enumerate().filter(|(_, byte)| *byte & 0xc0 != 0x80);
+    match letters.nth(SHARED_LETTERS) {
+        Some((end, _)) if term[0] != EXACT as u8 => &term[..end],
+        _ => term,
+    }
 }
 
 /// How far `other` stands in for `term`, from 0 to 1.
@@ -74,7 +77,7 @@ pub fn likeness(term: &str, other: &str) -> f32 {
 
 /// `term` spelled in the other alphabet, the ways that borrowed words and names usually are.
 pub fn transliterations(term: &str) -> Vec<String> {
-    if prefix(term).is_none() {
+    if term.starts_with(EXACT) || term.chars().count() < SHARED_LETTERS {
         Vec::new()
     } else if term.is_ascii() {
         vec![respell(

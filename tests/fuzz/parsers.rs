@@ -42,7 +42,7 @@ pub fn feed(parser: &str, bytes: &[u8]) {
             terms.windows(2).for_each(|pair| {
                 drop((
                     variant::likeness(&pair[0], &pair[1]),
-                    variant::prefix(&pair[0]),
+                    variant::family(pair[0].as_bytes()),
                     variant::transliterations(&pair[0]),
                 ))
             });

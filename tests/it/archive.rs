@@ -135,3 +135,32 @@ fn a_cut_or_altered_archive_is_refused_whole_and_a_resaved_one_is_read() {
         assert_eq!(empty.texts("list"), world.texts("list"));
     }
 }
+
+#[test]
+fn a_version_that_is_refused_leaves_the_versions_before_it_in_force() {
+    let (here, there) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let (mut first, mut second) = (memory_in(here.path()), memory_in(there.path()));
+    let text = |text: &str| okaeri::record::Fields { text: Some(text.to_owned()), ..Default::default() };
+    let ids =
+        ["one", "other"].map(|own| first.write(|writer| writer.remember(&text(own))).unwrap().view.record.id);
+    first.write(|writer| writer.edit(ids[0].as_str(), &text("two"), None)).unwrap();
+    second
+        .write(|writer| {
+            let receive = |id| {
+                let changes = first.store.lineage(id).unwrap().changes().to_vec();
+                let project = &writer.here.project.id;
+                changes.into_iter().try_for_each(|change| {
+                    writer
+                        .receive_unsettled(okaeri::record::Change { project: project.clone(), ..change })
+                        .map(drop)
+                })
+            };
+            receive(&ids[0])?;
+            let refused = || receive(&ids[1]).and(Err::<(), _>(okaeri::error::Error::invalid("refused")));
+            assert!(writer.transaction.attempt(refused).is_err());
+            Ok(())
+        })
+        .unwrap();
+    let texts: Vec<Value> = everything(&second, &[]).iter().map(|record| record["text"].clone()).collect();
+    assert_eq!(texts, ["two"]);
+}

@@ -34,7 +34,7 @@ fn a_large_store_gives_whole_entries_within_the_budget_and_counts_the_rest() {
     let world = World::new();
     let rules = world.remember_all(many("rule", 300));
     world.remember(&format!("'The replacement' --supersedes {}", rules[0]));
-    world.remember_all(many("observation", 1_000).chain(many("decision", 50)));
+    world.remember_all(many("observation", 4_648).chain(many("decision", 50)));
     world.remember_all([
         json!({"text": "я😀".repeat(1_900)}),
         json!({"text": "The late task", "kind": "task", "due": "2027-01-01"}),
@@ -46,7 +46,7 @@ fn a_large_store_gives_whole_entries_within_the_budget_and_counts_the_rest() {
         has(&brief, &["The late task", "The replacement"]);
         lacks(&brief, &[&rules[0]]);
         let shown = brief.lines().filter(|line| line.starts_with("- [")).count();
-        has(&brief, &[&format!("Left out: {} more records", 1_352 - shown)]);
+        has(&brief, &[&format!("Left out: {} more records", 5_000 - shown)]);
     }
     has(&world.brief(), &["decision 49", "(excerpt) я😀"]);
 }

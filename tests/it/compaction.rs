@@ -108,7 +108,7 @@ fn a_damaged_transcript_gives_what_can_be_read() {
         );
     }
     session.human("Before the long line");
-    session.append(format!(r#"{{"type":"user","message":{{"content":"{}"}}}}"#, "x".repeat(9 << 20)));
+    session.append(format!(r#"{{"type":"user","message":{{"content":"{}"}}}}"#, "x".repeat(50 << 20)));
     session.append(b"\xff\xfe not JSON");
     session.append("{\"type\":\"user\",\"promptSource\":\"sdk\",\"mess");
     session.pre_compact();
@@ -135,4 +135,18 @@ fn only_snapshots_are_removed_by_age() {
     world.on("2030-01-01").remember("two");
     assert_eq!(world.texts("list --all"), ["two", "one", "The port is 8443.", "An old fact"]);
     world.assert_nowhere_on_disk("chatter");
+}
+
+#[test]
+fn a_last_line_that_is_half_written_is_taken_once_it_is_whole() {
+    let world = World::new();
+    let session = world.session("claude");
+    session.human("First");
+    session.human("Second");
+    let whole = std::fs::read(&session.transcript).unwrap();
+    for length in [whole.len() - 20, whole.len()] {
+        std::fs::write(&session.transcript, &whole[..length]).unwrap();
+        session.pre_compact();
+    }
+    assert_eq!(world.texts("list"), ["[Human]\nSecond", "[Human]\nFirst"]);
 }

@@ -149,6 +149,7 @@ fn in_a_read_only_folder_search_works_and_a_write_fails_clearly() {
     let (search, write) = (run("okaeri", &["search", "fact"], ""), run("okaeri", &["remember", "more"], ""));
     chmod("u+w");
     assert!(fs::metadata(world.store()).unwrap().permissions().mode() & 0o200 != 0);
+    assert_eq!((search.code, write.code), (0, 1));
     has(&(search.out + &search.err), &["The fact"]);
     has(&write.err, &["permissions", "MCP"]);
     assert!(hooks.iter().all(|done| done.code == 0));
@@ -163,6 +164,7 @@ fn a_store_without_wal_works_and_damaged_tables_are_rebuilt_from_the_log() {
     has(&world.ok("doctor --rebuild"), &["mended"]);
     world.remember("'Another fact'");
     assert_eq!(world.records("search fact").len(), 2);
+    has(&world.ok("doctor"), &["no write-ahead log"]);
 }
 
 #[test]
@@ -180,4 +182,42 @@ fn the_hooks_log_is_bounded() {
             .sum::<u64>()
             < 2 << 20
     );
+}
+
+#[test]
+fn a_failure_that_lasts_is_told_once_on_each_day_and_doctor_has_every_hook_s_last_run() {
+    let world = World::new();
+    world.remember("x");
+    world.brief();
+    has(&world.run("doctor").out, &["okaeri-session-start", "last ran 2027-01-12"]);
+    world.write(world.store().join("memory.db"), "garbage, and enough of it");
+    let is_told = |day: &str| !told_human(&world.on(day).session("claude").start("startup")).is_empty();
+    assert_eq!(
+        ["2027-01-12", "2027-01-12", "2027-01-13", "2027-01-13"].map(is_told),
+        [true, false, true, false]
+    );
+}
+
+#[test]
+fn a_deleted_store_with_a_backup_does_not_pass_for_a_new_one() {
+    let world = World::new();
+    world.remember("'The fact'");
+    world.ok("doctor --fix");
+    fs::remove_file(world.store().join("memory.db")).unwrap();
+    has(&told_human(&world.session("claude").start("startup")), &["doctor --restore"]);
+    world.ok("doctor --restore");
+    has(&world.brief(), &["The fact"]);
+}
+
+#[test]
+fn nothing_that_okaeri_does_by_itself_leaves_a_file_in_the_repository() {
+    let world = World::new();
+    world.write("../notes.md", "- Staging uses port 8443\n");
+    world.ok("import ../notes.md");
+    for (hook, payload) in crate::stress::events(&world.session("claude")) {
+        feed(world.command(&program(&format!("okaeri-{hook}"))), payload.to_string().as_bytes());
+    }
+    world.mcp().remember(json!({"text": "Another fact"}));
+    world.ok("doctor --fix");
+    assert_eq!((world.records("list").len(), world.git("status --short --ignored")), (5, String::new()));
 }

@@ -196,3 +196,32 @@ fn a_dry_run_explains_and_changes_nothing() {
     has(&done.err, &["asks for knowledge: Tell me which port", "candidate 0.", "verdict: stopped"]);
     assert_eq!((done.out, files_under(&world.store())), (String::new(), before));
 }
+
+#[test]
+fn one_turn_has_one_stop_whatever_the_client_s_flag_says_and_however_the_question_is_put() {
+    let world = with_fact();
+    for client in CLIENTS {
+        let session = world.session(client);
+        let stop = |name: &str, message: &str| {
+            session.send("first", name, json!({"last_assistant_message": message}))
+        };
+        has(&stop("Stop", ASK), &[FACT]);
+        for message in
+            [ASK, "On which port does the staging gateway listen?", "Подскажи, как нумеровать счета."]
+        {
+            assert_eq!(stop("Stop", message) + &stop("Stop-active", message), "");
+        }
+    }
+}
+
+#[test]
+fn where_a_payload_names_no_turn_the_prompts_tell_the_turns_apart() {
+    let session = with_fact().session("claude");
+    let stop = |message: &str| {
+        session.send("first", "Stop", json!({"last_assistant_message": message, "prompt_id": null}))
+    };
+    has(&stop(ASK), &[FACT]);
+    assert_eq!(stop("Подскажи, как нумеровать счета."), "");
+    session.prompt("answer", "Go on");
+    has(&stop("Подскажи, как нумеровать счета."), &["сквозным"]);
+}

@@ -165,3 +165,53 @@ fn a_project_install_touches_only_the_repository_and_leaves_no_trace() {
     world.write(".opencode/plugins/okaeri.js", "// mine");
     has(&world.fails("install --project --client opencode"), &["left untouched"]);
 }
+
+#[test]
+fn in_codex_ours_come_last_and_another_install_moves_and_changes_nothing() {
+    let home = configured();
+    let theirs = |command: &str| json!({"hooks": [{"type": "command", "command": command}]});
+    home.write(".codex/hooks.json", json!({"hooks": {"Stop": [theirs("earlier")]}}).to_string());
+    home.ok("install --client codex");
+    let mut hooks: Value = serde_json::from_str(&read(&home, ".codex/hooks.json")).unwrap();
+    assert_eq!(hooks["hooks"]["Stop"][0], theirs("earlier"));
+    has(&hooks["hooks"]["Stop"][1].to_string(), &["okaeri-first"]);
+    hooks["hooks"]["Stop"].as_array_mut().unwrap().push(theirs("later"));
+    home.write(".codex/hooks.json", hooks.to_string());
+    has(&home.ok("install --client codex"), &["trust"]);
+    assert_eq!(read(&home, ".codex/hooks.json"), hooks.to_string());
+    assert_eq!(read(&home, ".codex/config.toml").matches("trust").count(), 0);
+    has(&home.run("doctor").out, &["never run so far"]);
+}
+
+#[test]
+fn a_handler_of_ours_that_was_typed_outside_a_group_is_put_in_one() {
+    let home = configured();
+    let loose = json!({"hooks": {"Stop": [{"type": "command", "command": "okaeri-first"}]}});
+    home.write(".claude/settings.json", loose.to_string());
+    home.ok("install --client claude");
+    let settings: Value = serde_json::from_str(&read(&home, ".claude/settings.json")).unwrap();
+    assert_eq!(settings["hooks"]["Stop"].as_array().unwrap().len(), 1);
+    has(
+        settings["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap(),
+        &["okaeri-first --client claude"],
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn uninstall_keeps_a_symlink_and_refuses_a_file_that_has_become_unreadable() {
+    let home = World::new().at("home");
+    let real = home.write("dotfiles/settings.json", SETTINGS);
+    let link = home.at("home/.claude").folder.join("settings.json");
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    home.ok("install --client claude");
+    let installed = read(&home, "dotfiles/settings.json");
+    fs::write(&real, format!("{installed},")).unwrap();
+    let before = contents(&home);
+    has(&home.fails("uninstall"), &["settings.json", "untouched"]);
+    assert_eq!(contents(&home), before);
+    fs::write(&real, installed).unwrap();
+    home.ok("uninstall");
+    assert!(link.is_symlink());
+    assert_eq!(read(&home, "dotfiles/settings.json"), SETTINGS);
+}

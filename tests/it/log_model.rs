@@ -92,7 +92,7 @@ proptest! {
         let mut memory = memory_in(folder.path());
         operations.into_iter().for_each(|operation| apply(&mut memory, operation));
         let live = memory.store.derived_digest().unwrap();
-        memory.write(|writer| writer.transaction.rebuild()).unwrap();
+        memory.write(|writer| writer.transaction.derive_all()).unwrap();
         prop_assert_eq!(memory.store.derived_digest().unwrap(), live);
     }
 }

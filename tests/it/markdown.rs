@@ -125,3 +125,16 @@ fn files_can_be_changed_back_renamed_and_moved() {
     fs::rename(world.folder.join("notes"), world.folder.join("moved")).unwrap();
     has(&world.ok("import moved"), &["0 new records, 0 new versions"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_confirmed_rule_that_an_agent_retitles_in_its_file_is_unconfirmed_again() {
+    let world = World::new();
+    world.on_terminal("remember 'Review each migration' --kind rule --title Always", "");
+    let id = world.records("list")[0]["id"].as_str().unwrap().to_owned();
+    assert_ne!(world.show(&id)["unconfirmed"], true);
+    world.ok("export notes --format markdown");
+    replace_in(&file_named(&world.folder.join("notes"), &id), "Always", "Never");
+    world.ok("import notes");
+    assert_eq!(json!([world.show(&id)["title"], world.show(&id)["unconfirmed"]]), json!(["Never", true]));
+}

@@ -106,3 +106,18 @@ fn a_long_document_is_read_in_parts_that_the_clients_pass_whole() {
     assert!(first.len() < 40_000);
     has(&mcp.call("read", json!({"memory_id": id, "offset": offset})), &["the end"]);
 }
+
+#[test]
+fn an_update_of_the_text_keeps_every_other_field() {
+    let world = World::new();
+    world.write("a.md", "one");
+    let id = world.remember(
+        "Old --kind task --layer core --tag a --title T --due 2027-02-01 --from 2027-01-20 --key a.b --source a.md --answers Q",
+    );
+    let mut expected = world.show(&id);
+    world.mcp().call("update", json!({"memory_id": id, "version": 1, "text": "New"}));
+    let updated = world.show(&id);
+    (expected["text"], expected["version"], expected["change"]) =
+        (json!("New"), json!(2), updated["change"].clone());
+    assert_eq!(updated, expected);
+}

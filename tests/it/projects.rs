@@ -176,3 +176,51 @@ fn a_project_can_be_named_and_switched_off() {
     world.ok("project on");
     assert_eq!(world.texts("list"), ["The fact"]);
 }
+
+#[test]
+fn repositories_that_git_itself_made_in_a_newer_format_resolve() {
+    let world = World::new();
+    // Git has had reftable since 2.45.
+    let options = ["--object-format", "--ref-format"].into_iter().zip(["sha256", "reftable"]);
+    let help = world
+        .command("git".as_ref())
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .args(["init", "-h"])
+        .output()
+        .unwrap();
+    let help = String::from_utf8([help.stdout, help.stderr].concat()).unwrap();
+    for (option, format) in options.filter(|(option, _)| help.contains(option)) {
+        let repository = world.at(format);
+        repository.git(&format!("init -q {option}={format}"));
+        repository.git("commit -q --allow-empty -m first");
+        repository.git(&format!("worktree add -q ../{format}-linked"));
+        repository.remember("'The fact'");
+        assert!(knows(&world.at(&format!("{format}-linked"))), "{format}");
+    }
+    assert!(knows(&world.at("sha256")) && !knows(&world));
+}
+
+#[test]
+fn a_session_outlives_the_worktree_that_it_started_in() {
+    let world = with_fact();
+    world.git("worktree add -q ../linked");
+    let (session, mut mcp) = (world.at("linked").session("codex"), world.at("linked").mcp());
+    session.start("startup");
+    world.git("worktree remove ../linked");
+    let answer = json!({"answers": {"q": {"answers": ["Postgres"]}}}).to_string();
+    let asked = json!({"questions": [question("Which database should billing use?", &[])]});
+    let payload = session
+        .payload("PostToolUse-request_user_input", json!({"tool_input": asked, "tool_response": answer}));
+    feed(world.at("home").command(&program("okaeri-answer")), payload.to_string().as_bytes());
+    has(&mcp.call("remember", json!({"text": "Said later"})), &["in project app"]);
+    assert_eq!(world.texts("list"), ["Said later", "Postgres", "The fact"]);
+}
+
+#[test]
+fn a_write_says_where_it_went_and_a_call_can_name_the_project_by_its_path() {
+    let world = World::new();
+    has(&world.ok("remember 'The fact'"), &["in app"]);
+    let arguments = json!({"text": "From afar", "project": world.folder});
+    has(&world.repository("other").mcp().call("remember", arguments), &["in project app"]);
+    assert_eq!(world.texts("list"), ["From afar", "The fact"]);
+}

@@ -25,7 +25,7 @@ fn assert_whole(world: &World, texts: &[String]) {
     store.rehearse().unwrap();
     let lock = store.lock().unwrap();
     let copy = store.begin(&lock).unwrap();
-    assert_eq!(copy.rebuild().and_then(|_| copy.derived_digest()).unwrap(), live);
+    assert_eq!(copy.derive_all().and_then(|_| copy.derived_digest()).unwrap(), live);
     let stored = world.texts("list");
     let distinct: HashSet<&String> = stored.iter().collect();
     assert_eq!((distinct.len(), texts.iter().find(|text| !distinct.contains(text))), (stored.len(), None));
@@ -203,6 +203,11 @@ fn every_hook_survives_hostile_surroundings_and_the_user_is_told_once() {
             let _open = (fault == "open stdin").then_some(stdin);
             let done = finish(child);
             assert_eq!((done.code, done.err.as_str()), (0, ""), "{hook} with {fault}");
+            match hook {
+                "pre-compact" => lacks(&done.out, &["\"decision\"", "\"continue\""]),
+                "first" if fault == "full disk" => assert_eq!(done.out, "", "a stop that cannot be counted"),
+                _ => {}
+            }
             (slowest, said) =
                 (slowest.max(start.elapsed()), said + usize::from(!told_human(&done.out).is_empty()));
         }

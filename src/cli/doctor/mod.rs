@@ -2,6 +2,7 @@
 
 mod clients;
 mod extras;
+mod folder;
 mod store;
 
 use clap::Args;
@@ -14,7 +15,6 @@ use crate::error::{Error, Result};
 use crate::guard;
 use crate::text::plain::{counted, one_line};
 
-/// Check the store, the project, the clients, the hooks, the model and team sync
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri doctor --fix")]
 pub struct Doctor {

@@ -132,10 +132,13 @@ pub fn removal_shifts_others(root: &Object) -> bool {
 pub fn add(root: &mut Object, client: Client, wiring: &Wiring) -> Result<()> {
     for (event, matcher, name) in entries(client) {
         let command = wiring.command(name, client)?;
-        let present: Vec<_> =
-            wired(root).into_iter().filter(|hook| hook.event == event && hook.name == name).collect();
         let groups = array(object(root, "hooks")?, event)?;
-        let Some((group, at)) = present.first().map(|hook| hook.position) else {
+        let is_this = |handler: &Value| ours(handler).is_some_and(|(own, _)| own == name);
+        // These clients run no handler that stands outside a group.
+        groups.retain(|entry| !is_this(entry));
+        let mut grouped =
+            groups.iter_mut().filter_map(|group| group.get_mut("hooks")?.as_array_mut()).flatten();
+        let Some(present) = grouped.find(|handler| is_this(handler)) else {
             let handlers = json!([{"type": "command", "command": command, "timeout": 5}]);
             groups.push(matcher.map_or(
                 json!({"hooks": handlers}),
@@ -143,12 +146,11 @@ pub fn add(root: &mut Object, client: Client, wiring: &Wiring) -> Result<()> {
             ));
             continue;
         };
-        groups[group]["hooks"][at]["command"] = json!(command);
+        present["command"] = json!(command);
         let mut seen = 0;
         retain_handlers(groups, |handler| {
-            let is_this = ours(handler).is_some_and(|(own, _)| own == name);
-            seen += usize::from(is_this);
-            !is_this || seen == 1
+            seen += usize::from(is_this(handler));
+            !is_this(handler) || seen == 1
         });
     }
     Ok(())

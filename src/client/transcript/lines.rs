@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
-const FIRST_CHUNK: usize = 32 << 10;
-const MAX_CHUNK: usize = 256 << 10;
+/// Small, since fresh memory costs more than another read.
+const CHUNK: usize = 48 << 10;
 /// A longer line is an image or a tool's output, and is passed over.
 const MAX_LINE: usize = 2 << 20;
 
@@ -15,7 +15,6 @@ pub struct Backwards<'a> {
     buffer: Vec<u8>,
     offset: u64,
     end: usize,
-    chunk: usize,
     in_long_line: bool,
 }
 
@@ -27,7 +26,6 @@ impl<'a> Backwards<'a> {
             buffer: Vec::new(),
             offset: length,
             end: 0,
-            chunk: FIRST_CHUNK,
             in_long_line: false,
         }
     }
@@ -54,9 +52,9 @@ impl<'a> Backwards<'a> {
         if self.in_long_line || self.end > MAX_LINE {
             (self.in_long_line, self.end) = (true, 0);
         }
-        let count = (self.offset - self.floor).min(self.chunk as u64) as usize;
-        self.chunk = (self.chunk * 2).min(MAX_CHUNK);
+        let count = (self.offset - self.floor).min(CHUNK.max(self.end) as u64) as usize;
         self.offset -= count as u64;
+        self.buffer.reserve((2 * CHUNK).saturating_sub(self.buffer.len()));
         self.buffer.resize(self.buffer.len().max(count + self.end), 0);
         self.buffer.copy_within(..self.end, count);
         self.end += count;

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 use lines::Backwards;
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::payload::lenient_json;
@@ -20,6 +21,7 @@ use super::questions::Answered;
 use super::{Client, prompt};
 use crate::guard;
 use crate::memory::gate::Question;
+use crate::text::ask;
 use crate::text::conversation::{AGENT_TURN_BYTES, SNAPSHOT_BYTES, Speaker, Turn};
 
 /// How far back an ordinary read goes. It goes further only to find the human's last words.
@@ -85,21 +87,41 @@ impl Transcript {
             let distance = self.length - offset;
             let narrowed =
                 if want == Want::Speech && distance > REACH_BYTES { Want::HumanSpeech } else { want };
-            let has = |word: &str| memchr::memmem::find(line, word.as_bytes()).is_some();
-            let item = match self.client {
-                _ if !is_wanted(line) => None,
-                Client::Claude if claude::may_hold(narrowed, has) => {
-                    lenient_json(line).and_then(|record| claude::item(&record, &mut results))
-                }
-                Client::Codex if codex::may_hold(narrowed, has) => {
-                    lenient_json(line).and_then(|record| codex::item(&record, &mut results))
-                }
-                _ => None,
-            };
+            let item = is_wanted(line).then(|| self.item(line, narrowed, &mut results)).flatten();
+            let item = item.map(|item| self.without_bare_secrets(item, offset));
             match item.map(|item| visit(item, distance)) {
                 Some(None) => return,
                 Some(Some(next)) => want = next,
                 None => {}
+            }
+        }
+    }
+
+    fn item(&self, line: &[u8], want: Want, results: &mut Results) -> Option<Item> {
+        let has = |word: &str| memchr::memmem::find(line, word.as_bytes()).is_some();
+        match self.client {
+            Client::Claude if claude::may_hold(want, has) => claude::item(&lenient_json(line)?, results),
+            Client::Codex if codex::may_hold(want, has) => codex::item(&lenient_json(line)?, results),
+            _ => None,
+        }
+    }
+
+    /// A password typed in reply to the agent's request for one has no word beside it for the guard to go by.
+    fn without_bare_secrets(&self, mut item: Item, offset: u64) -> Item {
+        if let Item::Said(Turn { speaker: Speaker::Human, text, .. }) = &mut item
+            && let Some(masked) = guard::as_credential(text)
+            && self.speech_before(offset).is_some_and(|said| ask::asks_for_credential(&said.text))
+        {
+            *text = masked;
+        }
+        item
+    }
+
+    fn speech_before(&self, offset: u64) -> Option<Turn> {
+        let mut lines = Backwards::new(&self.file, offset.saturating_sub(RECENT_BYTES), offset);
+        loop {
+            if let Some(Item::Said(turn)) = self.item(lines.next()?.0, Want::Speech, &mut Results::new()) {
+                return Some(turn).filter(|turn| turn.speaker == Speaker::Agent);
             }
         }
     }
@@ -169,11 +191,11 @@ impl Transcript {
 
     /// The agent's latest calls to okaeri that gave it one of `ids`, back to the last compaction at most.
     pub fn memory_calls<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Vec<MemoryCall> {
-        let words: Vec<_> =
-            ["okaeri__", "compact"].into_iter().chain(ids).map(memchr::memmem::Finder::new).collect();
+        let Some(from) = self.earliest_call() else { return Vec::new() };
+        let words: Vec<_> = ["okaeri__", "compact"].into_iter().chain(ids).map(Finder::new).collect();
         let (mut calls, is_wanted) =
             (Vec::new(), |line: &[u8]| words.iter().any(|word| word.find(line).is_some()));
-        self.read_where(self.length.saturating_sub(RECENT_BYTES), Want::Calls, is_wanted, |item, _| {
+        self.read_where(from, Want::Calls, is_wanted, |item, _| {
             match item {
                 Item::Called(call) => calls.push(call),
                 Item::Compacted(_) => return None,
@@ -182,6 +204,17 @@ impl Transcript {
             Some(Want::Calls)
         });
         calls
+    }
+
+    /// The offset of the first recent line that may be a call to okaeri. Often there is none.
+    fn earliest_call(&self) -> Option<u64> {
+        let mark = Finder::new(if self.client == Client::Codex { "\"McpToolCall\"" } else { "okaeri__" });
+        let mut lines = Backwards::new(&self.file, self.length.saturating_sub(RECENT_BYTES), self.length);
+        let mut earliest = None;
+        while let Some((line, offset)) = lines.next() {
+            earliest = mark.find(line).map(|_| offset).or(earliest);
+        }
+        earliest
     }
 
     /// A recent async question of Codex's with its options, by its text.
@@ -257,8 +290,8 @@ impl Item {
     fn answers(answered: &[Answered], record: &Value) -> Option<Self> {
         let line = |(question, chosen): &Answered| {
             // On its own, a password in an answer has no word beside it for the guard to go by.
-            let answer = if crate::text::ask::wants_credential(&question.text) {
-                "[REDACTED:credential]".to_owned()
+            let answer = if ask::wants_credential(&question.text) {
+                guard::CREDENTIAL.to_owned()
             } else {
                 chosen.join(", ")
             };

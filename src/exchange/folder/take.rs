@@ -133,9 +133,8 @@ impl Folder {
             writer.refuse_cycle(&id, link.relation, &link.to)?;
         }
         if let Some(body) = change.body.as_mut().filter(|body| file.is_edited && body.kind == Kind::Rule) {
-            let is_as_before = current.as_ref().is_some_and(|old| {
-                (old.body.kind, &old.body.text) == (body.kind, &body.text) && !old.body.unconfirmed
-            });
+            let is_as_before =
+                current.as_ref().is_some_and(|old| old.body.reads_as(body) && !old.body.unconfirmed);
             body.unconfirmed = !is_as_before && writer.caller().origin != Origin::Human;
         }
         if self.is_shared {

@@ -31,6 +31,8 @@ enum Claim {
 pub struct Section {
     pub heading: &'static str,
     claim: Claim,
+    /// Its heading does not tell an entry's kind.
+    mixes_kinds: bool,
     waiting: VecDeque<Row>,
     /// The next entry, once it has been read.
     next: Option<Entry>,
@@ -101,12 +103,14 @@ impl Memory {
                     }
                 }
             }
+            let mixes_kinds = matches!(shelf, Some(Shelf::Core | Shelf::Recent | Shelf::Agent(_)));
             slots.sort();
             waiting.extend(slots.iter().rev().map(|slot| slot.row));
             totals.extend(shelf.filter(|_| heading != OVERDUE).map(|shelf| (heading, shelf, total)));
             sections.push(Section {
                 heading,
                 claim,
+                mixes_kinds,
                 waiting,
                 next: None,
                 entries: Vec::new(),
@@ -185,16 +189,7 @@ impl Memory {
             }
             let view = self.view(stored)?;
             if view.applies() && view.record.body.layer != Layer::Cold {
-                let with_kind = !matches!(
-                    section.heading,
-                    OVERDUE
-                        | TASKS
-                        | RULES
-                        | REMINDERS
-                        | "Decisions"
-                        | "Already tried"
-                        | "Chains of reasoning"
-                );
+                let with_kind = section.mixes_kinds;
                 let text = self.entry(&view, Style { passage: None, with_kind, bytes });
                 section.next = Some(Entry { view, is_reminder: section.heading == REMINDERS, text });
             }

@@ -7,8 +7,9 @@
 mod en;
 mod ru;
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 
 pub struct Language {
     /// Words too common to index, separated by spaces. Negations are not among them.
@@ -56,35 +57,48 @@ pub struct Language {
 
 const LANGUAGES: [&Language; 2] = [&en::WORDS, &ru::WORDS];
 
-fn set(list: fn(&Language) -> &'static str) -> HashSet<&'static str> {
-    LANGUAGES.iter().flat_map(|language| list(language).split_ascii_whitespace()).collect()
+fn set(list: fn(&Language) -> &'static str) -> FxHashSet<&'static str> {
+    let mut words = FxHashSet::with_capacity_and_hasher(400, Default::default());
+    LANGUAGES.iter().for_each(|language| words.extend(list(language).split_ascii_whitespace()));
+    words
 }
 
 pub fn is_stop_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(|language| language.stop_words));
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| set(|language| language.stop_words));
     WORDS.contains(word)
 }
 
 pub fn is_filler(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(|language| language.fillers));
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| set(|language| language.fillers));
     WORDS.contains(word)
 }
 
 /// A sentence prepared for looking phrases up: its words between spaces, `^` before each clause.
-pub struct Wording(String);
+pub struct Wording {
+    text: String,
+    /// The [`start_bit`] of each word, which rules most phrases out at once.
+    starts: u128,
+}
+
+/// One of 128 bits, chosen by the first two bytes.
+fn start_bit(words: &str) -> u128 {
+    let byte = |at: usize| u32::from(*words.as_bytes().get(at).unwrap_or(&b' '));
+    1 << ((byte(0) * 29 + byte(1)) % 128)
+}
 
 impl Wording {
     pub fn new(sentence: &str) -> Self {
-        let mut wording = String::from(" ");
+        let (mut wording, mut starts) = (String::from(" "), 0);
         for clause in sentence.split([',', ':', ';', '—', '–', '(']).flat_map(|clause| clause.split(" - "))
         {
             wording.push_str("^ ");
             for word in super::tokenizer::wording(clause) {
+                starts |= start_bit(&word);
                 wording.push_str(&word);
                 wording.push(' ');
             }
         }
-        Self(wording)
+        Self { text: wording, starts }
     }
 
     pub fn has(&self, list: fn(&Language) -> &'static str) -> bool {
@@ -97,27 +111,31 @@ impl Wording {
 
     /// How many words are neither stop words nor fillers.
     pub fn subject_words(&self) -> usize {
-        self.0
+        self.text
             .split_whitespace()
             .filter(|word| *word != "^" && !is_stop_word(word) && !is_filler(word))
             .count()
     }
 
     fn phrases(&self, list: fn(&Language) -> &'static str, placed: impl Fn(usize) -> bool) -> bool {
-        let languages = if self.0.is_ascii() { &LANGUAGES[..1] } else { &LANGUAGES[..] };
-        let mut phrases = languages.iter().flat_map(|language| list(language).split(',')).map(str::trim);
+        let languages = if self.text.is_ascii() { &LANGUAGES[..1] } else { &LANGUAGES[..] };
+        let mut phrases =
+            languages.iter().flat_map(|language| list(language).split(',')).map(str::trim_ascii);
         phrases.any(|phrase| {
-            let (phrase, unless) = phrase.split_once(" ~").unwrap_or((phrase, ""));
             let (before, phrase) = phrase.strip_prefix('^').map_or((" ", phrase), |phrase| ("^ ", phrase));
+            if self.starts & start_bit(phrase) == 0 {
+                return false;
+            }
+            let (phrase, unless) = phrase.split_once(" ~").unwrap_or((phrase, ""));
             let (after, phrase) = phrase.strip_suffix('*').map_or((" ", phrase), |phrase| ("", phrase));
-            self.0.contains(phrase)
-                && self.0.match_indices(phrase).any(|(at, _)| {
-                    let rest = &self.0[at + phrase.len()..];
+            self.text.contains(phrase)
+                && self.text.match_indices(phrase).any(|(at, _)| {
+                    let rest = &self.text[at + phrase.len()..];
                     let is_excepted = rest
                         .split_whitespace()
                         .next()
                         .is_some_and(|next| unless.split(" ~").any(|word| word == next));
-                    self.0[..at].ends_with(before) && rest.starts_with(after) && !is_excepted && placed(at)
+                    self.text[..at].ends_with(before) && rest.starts_with(after) && !is_excepted && placed(at)
                 })
         })
     }

@@ -69,7 +69,11 @@ impl Session {
             payload[key] = value.clone();
         }
         for key in ["prompt_id", "turn_id"] {
-            payload.get_mut(key).into_iter().for_each(|turn| *turn = json!(self.turn));
+            payload
+                .get_mut(key)
+                .into_iter()
+                .filter(|turn| !turn.is_null())
+                .for_each(|turn| *turn = json!(self.turn));
         }
         payload
     }

@@ -1,0 +1,64 @@
+//! Copies of the store: one a day, and one before an upgrade.
+
+use std::fs;
+use std::path::PathBuf;
+
+use chrono::NaiveDate;
+
+use super::maintain::remove_database;
+use super::{Home, Store};
+use crate::error::{AtPath, Result};
+use crate::files;
+
+const DAILY: &str = "daily-";
+const DAILY_BACKUPS: usize = 3;
+
+impl Store {
+    /// Copies the store to `backups/NAME.db`.
+    pub fn back_up(&self, name: &str) -> Result<()> {
+        let path = self.home.backups().join(format!("{name}.db"));
+        let draft = path.with_extension("new");
+        remove_database(&draft);
+        files::open_disposable(&draft).at("create", &draft)?;
+        self.connection.backup(rusqlite::MAIN_DB, &draft, None::<fn(rusqlite::backup::Progress)>)?;
+        remove_database(&path);
+        fs::rename(&draft, &path).at("create", &path)
+    }
+
+    /// Makes the day's backup unless there is one, and keeps the last few. A damaged store never
+    /// takes the place of a sound backup.
+    pub fn roll_backup(&mut self, today: NaiveDate) -> Result<()> {
+        let name = format!("{DAILY}{today}");
+        let is_done = |store: &Self| store.home.backups().join(format!("{name}.db")).exists();
+        if is_done(self) || self.last_seq()? == 0 || !self.integrity_faults()?.is_empty() {
+            return Ok(());
+        }
+        // A purge must not slip in between the copy and its getting a name.
+        let _lock = self.lock()?;
+        if !is_done(self) {
+            self.back_up(&name)?;
+        }
+        let is_daily =
+            |path: &&PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DAILY));
+        Self::backups(&self.home)
+            .iter()
+            .rev()
+            .filter(is_daily)
+            .skip(DAILY_BACKUPS)
+            .for_each(|old| remove_database(old));
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub fn backups(home: &Home) -> Vec<PathBuf> {
+        let mut backups = files::entries(&home.backups());
+        backups.retain(|path| path.extension().is_some_and(|extension| extension == "db"));
+        backups.sort_by_cached_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok());
+        backups
+    }
+
+    /// Whether the store is empty and yet has a backup, as after `memory.db` was deleted.
+    pub fn was_lost(&self) -> Result<bool> {
+        Ok(self.last_seq()? == 0 && !Self::backups(&self.home).is_empty())
+    }
+}
