@@ -29,10 +29,8 @@ out=$target/package
 
 while (($#)); do
     case $1 in
-    --from=* | --out=*)
-        set -- "${1%%=*}" "${1#*=}" "${@:2}"
-        continue
-        ;;
+    --from=?*) from=${1#*=} ;;
+    --out=?*) out=${1#*=} ;;
     --from | --out)
         [[ ${2:-} && $2 != -* ]] || fail "$1 needs a folder"
         if [[ $1 == --from ]]; then from=$2; else out=$2; fi

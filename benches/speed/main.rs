@@ -3,6 +3,7 @@
 //! `OKAERI_MODEL_DIR` naming both models, the gate is also timed with them at 10,000 records.
 
 mod corpus;
+mod growth;
 mod team;
 
 use std::cell::RefCell;
@@ -12,7 +13,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use corpus::prose;
 use serde_json::{Value, json};
 
 const ROUNDS: usize = 151;
@@ -37,7 +37,7 @@ struct Case<'a> {
 
 impl Bench {
     fn command(&self, name: &str, arguments: &[&str]) -> Command {
-        let program = Path::new(env!("CARGO_BIN_EXE_okaeri")).with_file_name(name).display().to_string();
+        let program = self.root.path().join("bin").join(name).display().to_string();
         let words: Vec<String> = self.tool.borrow().iter().cloned().chain([program]).collect();
         let mut command = Command::new(&words[0]);
         command
@@ -61,8 +61,8 @@ impl Bench {
             if payload["session_id"].is_null() {
                 payload["session_id"] = json!(format!("{tag}-{round}"));
             }
-            let path = self.root.path().join("payload.json");
-            let _ = fs::remove_file(&path);
+            // A new file each time: replacing one would give the file system work during the round.
+            let path = self.root.path().join(format!("payload-{}", fastrand::u64(..)));
             fs::write(&path, payload.to_string()).unwrap();
             let mut command = self.command(name, &["--client", "claude"]);
             command.stdin(File::open(path).unwrap());
@@ -78,6 +78,12 @@ impl Bench {
             tool: RefCell::default(),
             models: RefCell::default(),
         };
+        // Copies, as an install makes. The linker's own files lie in memory in pieces, and load slower.
+        fs::create_dir(bench.root.path().join("bin")).unwrap();
+        for name in okaeri::client::settings::EXECUTABLES.iter().chain(&["okaeri", "okaeri-server"]) {
+            let built = Path::new(env!("CARGO_BIN_EXE_okaeri")).with_file_name(name);
+            fs::copy(built, bench.root.path().join("bin").join(name)).unwrap();
+        }
         git2::Repository::init(&bench.project)
             .unwrap()
             .remote("origin", "https://example.com/team/shop")
@@ -99,8 +105,9 @@ impl Bench {
     }
 
     /// The last number in the line with `mark` that a tool prints, if the tool is installed.
+    /// The words of `tool` are separated by `|`.
     fn under(&self, tool: &str, mark: &str, prints: &str, command: impl FnOnce() -> Command) -> Option<f64> {
-        self.tool.replace(tool.split(' ').map(str::to_owned).collect());
+        self.tool.replace(tool.split('|').map(str::to_owned).collect());
         let output = command().output();
         self.tool.take();
         let output = output.ok().filter(|output| String::from_utf8_lossy(&output.stdout).contains(prints))?;
@@ -116,7 +123,7 @@ impl Bench {
     }
 
     fn peak_megabytes(&self, command: impl FnOnce() -> Command) -> f64 {
-        self.under("/usr/bin/time -f peak\t%M", "peak", "", command).unwrap_or(f64::NAN) / 1024.0
+        self.under("/usr/bin/time|-f|peak %M", "peak", "", command).unwrap_or(f64::NAN) / 1024.0
     }
 
     fn measure(&self, Case { name, limit, prints, command }: &Case) {
@@ -128,109 +135,23 @@ impl Bench {
         let (own, floors): (Vec<f64>, Vec<f64>) =
             (0..ROUNDS).map(|round| (time(command(round), prints), time(floor(), ""))).unzip();
         let (own, floor, peak) = (median(own), median(floors), self.peak_megabytes(|| command(ROUNDS)));
-        // Under valgrind a hook can run out of time: with a model always, and else on a busy machine.
-        let counter = "/usr/bin/valgrind --tool=cachegrind --cache-sim=no --vex-iropt-level=0 --cachegrind-out-file=/dev/null";
+        // Under valgrind a hook can run out of time. A long one gets a slow clock and no alarm.
+        let slowed =
+            if own > 10.0 { "/usr/bin/env|--block-signal=ALRM|/usr/bin/faketime|-f|+0 x0.01|" } else { "" };
+        let counter = format!(
+            "{slowed}/usr/bin/valgrind|--tool=cachegrind|--cache-sim=no|--vex-iropt-level=0|--cachegrind-out-file=/dev/null"
+        );
         let tries = (1..4).filter(|_| self.models.borrow().is_none());
-        let instructions = tries
-            .filter_map(|more| self.under(counter, "refs:", prints, || command(ROUNDS + more)))
-            .reduce(f64::max);
+        let mut counts: Vec<f64> = tries
+            .filter_map(|more| self.under(&counter, "refs:", prints, || command(ROUNDS + more)))
+            .collect();
+        counts.sort_by(f64::total_cmp);
+        let instructions = counts.get(counts.len() / 2).copied();
         println!(
             "{name:26}{own:8.2}{floor:10.2}{:8.1}{limit:17}{peak:9.1}{:16.1}",
             own / floor,
             instructions.unwrap_or(f64::NAN) / 1e6
         );
-    }
-
-    /// How time and memory grow when one input grows tenfold, up to its limit.
-    fn growth(&self) {
-        let file = |name: &str, content: String| {
-            fs::write(self.project.join(name), content).unwrap();
-            self.project.join(name).display().to_string()
-        };
-        type OfSize<'a> = &'a dyn Fn(usize) -> Command;
-        let cases: [(&str, usize, OfSize); 6] = [
-            ("a document", 250 << 10, &|bytes| {
-                let mut command = self.command("okaeri", &["remember", "-", "--kind", "document"]);
-                command.stdin(File::open(file("document", prose(bytes))).unwrap());
-                command
-            }),
-            ("a source file", 60 << 20, &|bytes| {
-                self.command(
-                    "okaeri",
-                    &[
-                        "remember",
-                        &prose(80),
-                        "--source",
-                        &file("source", prose(1_000).repeat(bytes / 1_100)),
-                    ],
-                )
-            }),
-            ("a list of notes", 500 << 10, &|bytes| {
-                self.command(
-                    "okaeri",
-                    &[
-                        "import",
-                        &file(
-                            &format!("{}.md", fastrand::u32(..)),
-                            format!("- {}", prose(bytes).replace(". ", ".\n- ")),
-                        ),
-                    ],
-                )
-            }),
-            ("a payload", 15 << 20, &|bytes| {
-                self.hook(
-                    "okaeri-first",
-                    json!({"hook_event_name": "Stop", "last_assistant_message": prose(bytes)}),
-                )(0)
-            }),
-            ("a query", 15 << 10, &|bytes| self.command("okaeri", &["search", &prose(bytes)])),
-            ("a transcript", 100 << 20, &|bytes| {
-                let transcript = self.transcript(&format!("{bytes}.jsonl"), bytes >> 20);
-                self.hook(
-                    "okaeri-pre-compact",
-                    json!({"hook_event_name": "PreCompact", "transcript_path": transcript}),
-                )(0)
-            }),
-        ];
-        for (name, bytes, command) in cases {
-            let cost = |bytes| {
-                (
-                    median((0..3).map(|_| time(command(bytes), "")).collect()),
-                    self.peak_megabytes(|| command(bytes)),
-                )
-            };
-            let (small, large) = (cost(bytes / 10), cost(bytes));
-            println!(
-                "{name}, to {} KB: time x{:.1} ({:.0} ms), memory x{:.1} ({:.0} MB)",
-                bytes >> 10,
-                large.0 / small.0,
-                large.0,
-                large.1 / small.1,
-                large.1
-            );
-        }
-    }
-
-    /// Exports everything, and imports it into an empty store.
-    fn archive(&self) {
-        let (file, empty) =
-            (self.root.path().join("archive").display().to_string(), self.root.path().join("empty"));
-        for (arguments, home) in
-            [(&["export", &file, "--include-local"][..], self.root.path()), (&["import", &file], &empty)]
-        {
-            let start = Instant::now();
-            let peak = self.peak_megabytes(|| {
-                let mut command = self.command("okaeri", arguments);
-                command.env("HOME", home);
-                command
-            });
-            println!(
-                "archive {}: {:.2} s, {peak:.0} MB at its peak",
-                arguments[0],
-                start.elapsed().as_secs_f64()
-            );
-        }
-        assert!(okaeri::environment::default_home(&empty).join("memory.db").exists());
     }
 
     fn with_models(&self, both: &Path) {

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
+use super::progress::Progress;
 use super::{Context, output};
 use crate::error::{Error, Result};
 use crate::exchange::archive::{self, Selection};
@@ -38,12 +39,12 @@ enum Form {
 
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (memory, path, bar) =
-            (context.memory()?, context.folder.join(&self.path), output::Bar::new("exporting"));
+        let (memory, path, progress) =
+            (context.memory()?, context.folder.join(&self.path), Progress::new("exporting"));
         let path = dunce::canonicalize(&path).unwrap_or(path);
         let selection =
             Selection { all_projects: self.all, local: self.include_local, user: self.include_user };
-        let progress = &|done, total| bar.show(done, total);
+        let show = &|done, total| progress.show(done, total);
         let is_other = || {
             path.metadata().is_ok_and(|file| file.len() > 0 || !file.is_file())
                 && !matches!(driver::recognise(&path), Ok(Format::Archive))
@@ -55,10 +56,10 @@ impl Export {
                     self.path.display()
                 )));
             }
-            Form::Archive => archive::export(&memory, &path, selection, progress)?,
-            Form::Markdown => folder::export(&memory, &path, selection, progress)?,
+            Form::Archive => archive::export(&memory, &path, selection, show)?,
+            Form::Markdown => folder::export(&memory, &path, selection, show)?,
         };
-        drop(bar);
+        drop(progress);
         exported.warnings.iter().for_each(|warning| output::warn(warning));
         context.out.either(
             || Ok(json!(exported)),

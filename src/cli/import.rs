@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::progress::Progress;
 use super::{Context, output};
 use crate::client::{own_memory, settings};
 use crate::error::{AtPath, Result};
@@ -81,12 +82,12 @@ impl Import {
         let claude_folder = context.environment.user_home.as_deref().map(settings::claude_folder);
         let mut sources: Vec<(&PathBuf, Format)> = Vec::new();
         for path in &paths {
-            let (bar, format) = (output::Bar::new("importing"), driver::recognise(path));
+            let (progress, format) = (Progress::new("importing"), driver::recognise(path));
             let options = Options {
                 scope: self.scope,
                 old_folder: self.old_folder.as_deref(),
                 claude_folder: claude_folder.as_ref().and_then(|folder| dunce::canonicalize(folder).ok()),
-                progress: &|done, total| bar.show(done, total),
+                progress: &|done, total| progress.show(done, total),
             };
             let imported = format.and_then(|format| {
                 sources.push((path, format));

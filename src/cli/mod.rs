@@ -13,6 +13,7 @@ mod install;
 mod link;
 mod model;
 mod output;
+mod progress;
 mod project;
 mod remember;
 mod repo;

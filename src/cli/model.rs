@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
+use super::progress::Progress;
 use super::{Context, output};
 use crate::error::{Error, Result};
 use crate::record::ProjectId;
@@ -57,8 +58,10 @@ impl Model {
                     .map_or(Origin::Hub(hub.as_deref().unwrap_or("https://huggingface.co")), Origin::Folder);
                 for source in [&EMBEDDER].into_iter().chain(with_reranker.then_some(&RERANKER)) {
                     output::complain(&format!("Installing {}", source.repository));
-                    let bar = output::Bar::of_bytes("downloading");
-                    install::install(&home.models(), source, &origin, &|done, total| bar.show(done, total))?;
+                    let progress = Progress::new("downloading MB");
+                    install::install(&home.models(), source, &origin, &|done, total| {
+                        progress.show(done >> 20, total >> 20)
+                    })?;
                 }
                 embed_all(context)?;
             }
@@ -83,7 +86,7 @@ impl Model {
 }
 
 fn embed_all(context: &Context) -> Result<()> {
-    let (memory, bar) = (context.memory()?, output::Bar::new("embedding"));
+    let (memory, progress) = (context.memory()?, Progress::new("embedding"));
     let others = memory
         .store
         .projects()?
@@ -91,7 +94,7 @@ fn embed_all(context: &Context) -> Result<()> {
         .map(|project| project.id)
         .filter(|id| *id != memory.here.project.id);
     let projects: Vec<ProjectId> = memory.visible().into_iter().chain(others).collect();
-    memory.embed_waiting(Some(&projects), &|done, total| bar.show(done, total))
+    memory.embed_waiting(Some(&projects), &|done, total| progress.show(done, total))
 }
 
 fn status(context: &Context) -> Result<()> {

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 
 use crate::environment::path_variable;
@@ -183,32 +182,5 @@ impl Output {
         let _ = write!(io::stderr(), "{question} ");
         let mut answer = String::new();
         (io::stdin().read_line(&mut answer).ok()? > 0).then(|| answer.trim().to_owned())
-    }
-}
-
-/// A progress bar on stderr, if that is a terminal. It clears itself when dropped.
-pub struct Bar(ProgressBar);
-
-impl Bar {
-    pub fn new(label: &str) -> Self {
-        Self::counting(label, "{pos}/{len}")
-    }
-
-    pub fn of_bytes(label: &str) -> Self {
-        Self::counting(label, "{bytes}/{total_bytes}")
-    }
-
-    fn counting(label: &str, count: &str) -> Self {
-        let style = ProgressStyle::with_template(&format!("{label} {{wide_bar}} {count}, {{eta}} left"));
-        Self(
-            ProgressBar::no_length()
-                .with_style(style.expect("a fixed template"))
-                .with_finish(ProgressFinish::AndClear),
-        )
-    }
-
-    pub fn show(&self, done: usize, total: usize) {
-        self.0.set_length(total as u64);
-        self.0.set_position(done as u64);
     }
 }

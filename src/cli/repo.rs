@@ -1,6 +1,7 @@
 use clap::{Args, Subcommand};
 use serde_json::json;
 
+use super::progress::Progress;
 use super::{Context, import, output};
 use crate::error::{Error, Result};
 use crate::exchange::repository::{self, IncomingRule};
@@ -84,7 +85,7 @@ impl Repo {
 }
 
 fn sync(context: &Context, mut memory: Memory, Flags { yes, dry_run }: Flags) -> Result<()> {
-    let (out, bar) = (&context.out, output::Bar::new("syncing"));
+    let (out, progress) = (&context.out, Progress::new("syncing"));
     if dry_run {
         memory.store.rehearse()?;
     }
@@ -104,8 +105,8 @@ fn sync(context: &Context, mut memory: Memory, Flags { yes, dry_run }: Flags) ->
         }
         yes || (!dry_run && context.agrees("Take them?"))
     };
-    let synced = repository::sync(&mut memory, accept, &|done, total| bar.show(done, total))?;
-    drop(bar);
+    let synced = repository::sync(&mut memory, accept, &|done, total| progress.show(done, total))?;
+    drop(progress);
     synced.report.warnings.iter().for_each(|warning| output::warn(warning));
     out.either(
         || Ok(json!(synced)),

@@ -1,6 +1,7 @@
 use clap::{Args, Subcommand};
 use serde_json::json;
 
+use super::progress::Progress;
 use super::{Context, output};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::Memory;
@@ -166,10 +167,10 @@ fn name_refusals(held_back: &[Refused], refused: &[Refused]) {
 }
 
 fn sync(context: &Context, memory: &mut Memory) -> Result<()> {
-    let (out, bar) = (&context.out, output::Bar::new("syncing"));
+    let (out, progress) = (&context.out, Progress::new("syncing"));
     out.flush()?;
-    let synced = team::sync(memory, &|done, total| bar.show(done, total))?;
-    drop(bar);
+    let synced = team::sync(memory, &|done, total| progress.show(done, total))?;
+    drop(progress);
     name_refusals(&synced.held_back, &synced.refused);
     out.either(
         || Ok(json!(synced)),

@@ -25,12 +25,7 @@ impl Validate {
         let mut memory = context.memory()?;
         let validation =
             Validation { id: self.id.as_deref(), source: self.source.as_deref(), hash: self.hash.as_deref() };
-        let mut views = if self.confirm {
-            memory.write(|writer| writer.reconfirm(&validation))?
-        } else {
-            memory.validate(&validation)?
-        };
-        views.sort_by_key(|view| view.status);
+        let views = memory.validate(&validation, self.confirm)?;
         context.out.views(
             &memory,
             &views,

@@ -42,7 +42,7 @@ fn question(item: &Value) -> Option<Question> {
         text: text(&item["question"]).or(text(&item["title"]))?,
         header: text(&item["header"]),
         options: items(&item["options"]).filter_map(choice).collect(),
-        background: String::new(),
+        ..Question::default()
     })
 }
 

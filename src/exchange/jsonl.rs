@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::lines::Lines;
 use crate::error::{Error, Result};
-use crate::memory::{Memory, Saved};
+use crate::memory::{Memory, Saved, not_a_field};
 use crate::record::Fields;
 use crate::store::Lock;
 
@@ -33,14 +33,11 @@ pub fn remember(
             .collect();
         let is_full = batch.len() == BATCH;
         let outcomes = memory.write(|writer| {
-            let save =
-                |(fields, unknown): (Fields, Vec<String>)| {
-                    let mut saved = writer.transaction.attempt(|| writer.remember(&fields))?;
-                    saved.warnings.extend(unknown.iter().map(|key| {
-                        format!("`{}` is not a field, and was not saved", crate::guard::clean(key))
-                    }));
-                    Ok(saved)
-                };
+            let save = |(fields, unknown): (Fields, Vec<String>)| {
+                let mut saved = writer.transaction.attempt(|| writer.remember(&fields))?;
+                saved.warnings.extend(unknown.iter().map(|key| not_a_field(key)));
+                Ok(saved)
+            };
             let keep_going = |(number, parsed): (usize, Result<_>)| match parsed.and_then(save) {
                 Err(error) if !error.is_refusal() => Err(error),
                 outcome => Ok((number, outcome)),

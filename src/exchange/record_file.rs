@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::{front_matter, walk};
 use crate::error::{Error, Result};
+use crate::memory::not_a_field;
 use crate::record::{Body, ChangeId, Fields, Kind, Link, Record, RecordId, Relation, Scope, digest};
 use crate::text::decode;
 
@@ -168,9 +169,7 @@ fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Err
         // Each field is tried on its own first, so that a refusal has its line.
         let (alone, unknown) = Fields::default().with_json(&entry).map_err(at_line)?;
         alone.apply(&mut Body::new(Kind::Observation), today).map_err(at_line)?;
-        file.warnings.extend(
-            unknown.iter().map(|key| (line_of(key), format!("`{key}` is not a field, and was not saved"))),
-        );
+        file.warnings.extend(unknown.iter().map(|key| (line_of(key), not_a_field(key))));
         fields = fields.with_json(&entry).map_err(at_line)?.0;
     }
     let mut body = Body::new(Kind::Observation);

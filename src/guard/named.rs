@@ -245,23 +245,6 @@ fn is_value(value: &str, sort: Sort, bond: Bond) -> bool {
     let count = |class: fn(char) -> bool| value.chars().filter(|c| class(*c)).count();
     let (length, digits, letters) =
         (value.chars().count(), count(|c| c.is_ascii_digit()), count(char::is_alphabetic));
-    let is_variable = value.contains('_')
-        && value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-    let is_place = value.starts_with(['/', '~'])
-        || value.starts_with("./")
-        || value.contains("://")
-        || value.starts_with("arn:")
-        || (value.contains('/') && !value.contains(char::is_uppercase));
-    let lower = value.to_lowercase();
-    if length < 4
-        || value.ends_with("***")
-        || is_stand_in(value)
-        || is_variable
-        || is_place
-        || DESCRIPTIONS.split_whitespace().any(|word| word == lower)
-    {
-        return false;
-    }
     let humps = value
         .chars()
         .zip(value.chars().skip(1))
@@ -274,13 +257,31 @@ fn is_value(value: &str, sort: Sort, bond: Bond) -> bool {
             .split_once('-')
             .is_some_and(|(number, unit)| number.len() <= 4 && unit.chars().all(char::is_alphabetic));
     let looks_random = !is_measure && letters > 0 && (digits > 0 || has_sign || humps >= 4);
-    match (sort, bond) {
+    let fits = match (sort, bond) {
         (Sort::Password, Bond::Assigned) => true,
-        (Sort::Password, Bond::Labelled) => !lower.contains("password") || digits > 0,
+        (Sort::Password, Bond::Labelled) => !value.to_lowercase().contains("password") || digits > 0,
         (Sort::Password, Bond::Prose) => length >= 6 && (looks_random || digits == length),
         (Sort::Token, Bond::Assigned | Bond::Labelled) => {
             (length >= 8 && looks_random) || (length >= 20 && letters == length)
         }
         (Sort::Token, Bond::Prose) => length >= 16 && looks_random && !value.contains('.'),
-    }
+    };
+    length >= 4 && fits && !only_describes(value)
+}
+
+/// Whether `value` says where the secret is, or what it is like.
+fn only_describes(value: &str) -> bool {
+    let is_variable = value.contains('_')
+        && value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let is_place = value.starts_with(['/', '~'])
+        || value.starts_with("./")
+        || value.contains("://")
+        || value.starts_with("arn:")
+        || (value.contains('/') && !value.contains(char::is_uppercase));
+    let lower = value.to_lowercase();
+    value.ends_with("***")
+        || is_stand_in(value)
+        || is_variable
+        || is_place
+        || DESCRIPTIONS.split_whitespace().any(|word| word == lower)
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::memory::not_a_field;
 use crate::record::Fields;
 
 pub struct Arguments(Map<String, Value>);
@@ -57,11 +58,6 @@ impl Arguments {
     pub fn fields(&self, own: &[&str]) -> Result<(Fields, Vec<String>)> {
         let (fields, unknown) = Fields::default().with_json(&self.0)?;
         let unknown = unknown.into_iter().filter(|key| !own.contains(&key.as_str()));
-        Ok((
-            fields,
-            unknown
-                .map(|key| format!("`{}` is not a field, and was not saved", crate::guard::clean(&key)))
-                .collect(),
-        ))
+        Ok((fields, unknown.map(|key| not_a_field(&key)).collect()))
     }
 }

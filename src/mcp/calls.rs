@@ -184,12 +184,7 @@ fn validate(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
     let (id, source) = (arguments.id(), arguments.text("source_id"));
     let hash = ["source_hash", "current_hash", "hash"].iter().find_map(|key| arguments.text(key));
     let validation = Validation { id: id.as_deref(), source: source.as_deref(), hash: hash.as_deref() };
-    let mut views = if arguments.switch("confirm") {
-        memory.write(|writer| writer.reconfirm(&validation))?
-    } else {
-        memory.validate(&validation)?
-    };
-    views.sort_by_key(|view| view.status);
+    let views = memory.validate(&validation, arguments.switch("confirm"))?;
     let counts =
         Status::ALL.iter().map(|status| (views.iter().filter(|view| view.status == *status).count(), status));
     let counts: String =

@@ -1,6 +1,7 @@
 //! Does memory answer what the agent is about to ask?
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +33,9 @@ pub struct Question {
     /// The message that the question stands in.
     #[serde(skip)]
     pub background: String,
+    /// What [`Self::want`] has worked out.
+    #[serde(skip)]
+    pub want: OnceLock<Want>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,7 +58,7 @@ impl Question {
     }
 
     pub fn want(&self) -> Want {
-        ask::want_of(&self.text)
+        *self.want.get_or_init(|| ask::want_of(&self.text))
     }
 
     pub fn terms(&self) -> Vec<String> {

@@ -2,7 +2,6 @@
 
 use chrono::{DateTime, NaiveDateTime, NaiveTime};
 use serde_json::{Map, Value, json};
-use similar::{ChangeTag, TextDiff};
 
 use super::{Memory, View};
 use crate::error::{Error, Result};
@@ -80,11 +79,7 @@ fn diff(before: Option<&Record>, after: &Record) -> Vec<String> {
         before.map_or(String::new(), |old| format!("{}\n", old.body.text)),
         format!("{}\n", after.body.text),
     );
-    let text =
-        TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old_text, &new_text);
-    let changed = text.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
-    let mut lines: Vec<String> =
-        changed.map(|change| format!("{} {}", change.tag(), change.value().trim_end())).collect();
+    let mut lines = crate::text::diff::changed_lines(&old_text, &new_text);
     if let Some(before) = before {
         let (old, new) = (fields(before), fields(after));
         for (sign, own, other) in [('-', &old, &new), ('+', &new, &old)] {

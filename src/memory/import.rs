@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use super::{Caller, Memory, Outcome, Saved, Writer};
 use crate::error::Result;
 use crate::guard;
-use crate::record::{Body, Fields, Kind, Origin, ProjectId, RecordId, Scope, digest};
+use crate::record::{Body, Fields, Kind, Origin, RecordId, Scope, digest};
 use crate::store::Mark;
 use crate::text::tokenizer::{distinct, overlap, terms};
 
@@ -101,8 +101,7 @@ impl Writer<'_> {
         let now = note.modified.map_or(self.caller.now, |time| time.fixed_offset().min(self.caller.now));
         let caller = Caller { now, origin: Origin::Import, ..self.caller.clone() };
         let (writer, fields) = (Writer { caller: &caller, ..*self }, &note.fields);
-        let project =
-            if fields.scope == Some(Scope::User) { ProjectId::user() } else { self.here.project.id.clone() };
+        let project = self.here.project.id.for_scope(fields.scope.unwrap_or(Scope::Local));
         let mark = |content: &str| Mark::Note(format!("{file}{content}"));
         let text = guard::clean(fields.text.as_deref().unwrap_or_default());
         let anywhere = Mark::Note(format!("text {}", digest(&[&text])));

@@ -48,7 +48,7 @@ pub use history::Revision;
 pub use keep::Unsaved;
 use pen::Pen;
 pub use receive::Received;
-pub use remember::{Outcome, Saved};
+pub use remember::{Outcome, Saved, not_a_field};
 pub use request::Request;
 pub use search::{Filter, Hit};
 use serde::{Deserialize, Serialize};

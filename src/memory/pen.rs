@@ -100,7 +100,7 @@ impl Pen<'_> {
             id: ChangeId::random(),
             record: record.clone(),
             parents,
-            project: if scope == Scope::User { ProjectId::user() } else { self.project.clone() },
+            project: self.project.for_scope(scope),
             scope,
             action,
             author: self.caller.author.clone(),

@@ -44,33 +44,30 @@ pub struct Match {
     held: u64,
 }
 
-/// A term of the query, in one spelling.
-struct Term {
-    number: u32,
-    is_main: bool,
-    likeness: f32,
-    idf: f32,
-    /// The lesser idf of this term and the one before it.
-    phrase_idf: f32,
+/// What a term of the query, in one variant, adds to a passage that holds it.
+struct Gain {
+    /// The term's bit in [`Match::held`].
+    bit: u64,
+    /// For each unit of weight: anywhere, and more for standing next to the term before.
+    score: f32,
+    phrase_score: f32,
     mass: f32,
+    background_mass: f32,
+    terms: f32,
 }
 
 impl Match {
-    fn add(&mut self, term: &Term, posting: Posting) {
-        let Term { number, likeness, idf, mass, .. } = *term;
-        let weight = posting.weight() * likeness * likeness * if posting.is_cold() { COLD } else { 1.0 };
-        if term.is_main {
-            if self.held >> (number - 1) & 1 == 1 && posting.is_next_to((self.held >> 56) as u8) {
-                self.score += PHRASE * term.phrase_idf * weight;
-            }
-            self.score += idf * weight;
-            self.mass += mass * likeness;
-            self.terms += likeness;
-        } else {
-            self.score += idf * weight / 2.0;
-            self.background_mass += mass * likeness;
+    #[inline(always)]
+    fn add(&mut self, gain: &Gain, posting: Posting) {
+        let weight = posting.weight() * if posting.is_cold() { COLD } else { 1.0 };
+        if self.held & gain.bit >> 1 != 0 && posting.is_next_to((self.held >> 56) as u8) {
+            self.score += gain.phrase_score * weight;
         }
-        self.held = self.held << 8 >> 8 | 1 << number | u64::from(posting.position()) << 56;
+        self.score += gain.score * weight;
+        self.mass += gain.mass;
+        self.background_mass += gain.background_mass;
+        self.terms += gain.terms;
+        self.held = self.held << 8 >> 8 | gain.bit | u64::from(posting.position()) << 56;
     }
 }
 
@@ -118,7 +115,15 @@ impl Memory {
             weighed.push((term.clone(), mass, is_main));
             full_mass += if is_main { mass } else { 0.0 };
             for (likeness, postings) in found.by_likeness() {
-                let term = Term { number, is_main, likeness, idf, phrase_idf: idf.min(last_idf), mass };
+                let (main, around) = if is_main { (likeness, 0.0) } else { (0.0, likeness) };
+                let gain = Gain {
+                    bit: 1 << number,
+                    score: idf * likeness * (main + around / 2.0),
+                    phrase_score: PHRASE * idf.min(last_idf) * likeness * main,
+                    mass: mass * main,
+                    background_mass: mass * around,
+                    terms: main,
+                };
                 for &posting in postings {
                     if query.without_agent_speech && posting.is_agent_speech() {
                         continue;
@@ -128,7 +133,7 @@ impl Memory {
                         matches.push(Match::default());
                         *place = matches.len() as u32;
                     }
-                    matches[*place as usize - 1].add(&term, posting);
+                    matches[*place as usize - 1].add(&gain, posting);
                 }
             }
             last_idf = idf;

@@ -3,7 +3,7 @@
 use super::{Request, Similar, View, Writer};
 use crate::error::{Error, Result};
 use crate::guard;
-use crate::record::{Body, Fields, Kind, Origin, ProjectId, Record, RecordId, Relation, Scope, State};
+use crate::record::{Body, Fields, Kind, Origin, Record, RecordId, Relation, Scope, State};
 use crate::store::Mark;
 use crate::text::quality;
 
@@ -132,7 +132,7 @@ impl Writer<'_> {
 
     /// The live record that a draft only repeats.
     fn same_record(&self, Draft { scope, body, .. }: &Draft) -> Result<Option<Record>> {
-        let project = if *scope == Scope::User { ProjectId::user() } else { self.here.project.id.clone() };
+        let project = self.here.project.id.for_scope(*scope);
         let is_same = |record: &Record| {
             let old = &record.body;
             let adds_nothing_else =
@@ -207,4 +207,9 @@ impl Saved {
         });
         secrets.into_iter().chain(self.warnings.iter().cloned()).collect()
     }
+}
+
+/// The warning for a key of the input that names no field.
+pub fn not_a_field(key: &str) -> String {
+    format!("`{}` is not a field, and was not saved", crate::guard::clean(key))
 }

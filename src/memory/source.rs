@@ -30,9 +30,16 @@ pub enum Freshness {
 /// What a source holds: its hash, then the hashes it would have with other line endings.
 pub(super) type Hashes = Result<Vec<String>, Freshness>;
 
-/// Each file is looked at once in a process.
+/// What this process has seen of each file.
 #[derive(Default)]
-pub(super) struct Cache(RefCell<HashMap<String, Hashes>>);
+pub(super) struct Cache(RefCell<HashMap<(String, Forms), Hashes>>);
+
+/// Which of a source's hashes are needed. Most sources are found fresh by the first alone.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Forms {
+    First,
+    All,
+}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Remembered {
@@ -103,21 +110,27 @@ impl Memory {
                 _ => Freshness::Unchecked("no hash of its source was saved"),
             },
             (Some(source), Some(_)) => {
-                self.hashes(source).map_or_else(|other| other, |hashes| compare(body, &hashes))
+                let check = |forms| {
+                    self.hashes_in(source, forms).map_or_else(|other| other, |hashes| compare(body, &hashes))
+                };
+                match check(Forms::First) {
+                    Freshness::Changed => check(Forms::All),
+                    freshness => freshness,
+                }
             }
         }
     }
 
     pub(super) fn hashes(&self, source: &str) -> Hashes {
-        self.sources
-            .0
-            .borrow_mut()
-            .entry(source.to_owned())
-            .or_insert_with(|| self.read_hashes(source))
-            .clone()
+        self.hashes_in(source, Forms::All)
     }
 
-    fn read_hashes(&self, source: &str) -> Hashes {
+    fn hashes_in(&self, source: &str, forms: Forms) -> Hashes {
+        let mut cache = self.sources.0.borrow_mut();
+        cache.entry((source.to_owned(), forms)).or_insert_with(|| self.read_hashes(source, forms)).clone()
+    }
+
+    fn read_hashes(&self, source: &str, forms: Forms) -> Hashes {
         const OUTSIDE: Freshness = Freshness::Unchecked("it is outside the project");
         const UNREADABLE: Freshness = Freshness::Unchecked("it cannot be read");
         let root = &self.here.root;
@@ -139,7 +152,8 @@ impl Memory {
             return Err(Freshness::Unchecked("it is over the limit of 64 MB"));
         }
         if file.len() < REMEMBERED_BYTES {
-            return fs::read(&path).map(|bytes| hashes_of(&bytes)).map_err(|_| UNREADABLE);
+            let bytes = fs::read(&path).map_err(|_| UNREADABLE)?;
+            return Ok(if forms == Forms::First { vec![sha256(&bytes)] } else { hashes_of(&bytes) });
         }
         let page = Page::<Remembered>::new(self.store.home(), "source", &[&path.to_string_lossy()], false);
         let (stamp, known) = (format!("{} {:?}", file.len(), file.modified().ok()), page.read());

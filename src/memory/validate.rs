@@ -43,7 +43,18 @@ impl Validation<'_> {
 }
 
 impl Memory {
-    pub fn validate(&self, validation: &Validation) -> Result<Vec<View>> {
+    /// Checks the records against their sources, the worst first. With `confirm`, it first accepts the sources as they are now.
+    pub fn validate(&mut self, validation: &Validation, confirm: bool) -> Result<Vec<View>> {
+        let mut views = if confirm {
+            self.write(|writer| writer.reconfirm(validation))?
+        } else {
+            self.check(validation)?
+        };
+        views.sort_by_key(|view| view.status);
+        Ok(views)
+    }
+
+    fn check(&self, validation: &Validation) -> Result<Vec<View>> {
         let hash = validation.given_hash()?;
         let mut views = Vec::new();
         for record in self.to_validate(validation)? {
@@ -83,7 +94,7 @@ impl Writer<'_> {
         if validation.id.is_none() && validation.source.is_none() {
             return Err(Error::invalid("name the record or the source that you have read again"));
         }
-        for view in self.validate(validation)? {
+        for view in self.check(validation)? {
             let id = view.id();
             let hash = match (validation.given_hash()?, &view.record.body.source_id) {
                 (_, None) => {
@@ -109,6 +120,6 @@ impl Writer<'_> {
             };
             self.amend(&view.record, |body| accept(body, hash))?;
         }
-        self.validate(validation)
+        self.check(validation)
     }
 }

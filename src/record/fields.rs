@@ -3,15 +3,14 @@
 use std::str::FromStr;
 
 use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Body, Kind, Layer, Relation, Scope, State, date, fact_key};
 use crate::error::{Error, Result};
 
 /// `None` leaves a field as it is; an empty string or list clears it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Fields {
     pub text: Option<String>,
     pub kind: Option<Kind>,

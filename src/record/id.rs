@@ -39,7 +39,8 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    let digit = |half: u8| char::from(b"0123456789abcdef"[usize::from(half)]);
+    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }
 
 macro_rules! id {
@@ -96,6 +97,11 @@ id!(ChangeId, 20);
 id!(ProjectId, 10);
 
 impl ProjectId {
+    /// Where a record of `scope` lives that is saved in this project.
+    pub fn for_scope(&self, scope: super::Scope) -> Self {
+        if scope == super::Scope::User { Self::user() } else { self.clone() }
+    }
+
     /// Where user-scope records live. No random id spells it, as the alphabet has no `u`.
     pub fn user() -> Self {
         Self("user".to_owned())

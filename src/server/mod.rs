@@ -2,6 +2,7 @@
 
 mod access;
 mod database;
+mod door;
 mod log;
 mod remember;
 mod routes;
@@ -106,7 +107,7 @@ fn run(Arguments { database, json, command }: Arguments) -> Result<()> {
     };
     match command {
         Command::Serve { listen, rate_limit } => {
-            let server = Arc::new(routes::Server {
+            let server = Arc::new(door::Server {
                 database,
                 rate: rate_limit,
                 window: Mutex::new((Instant::now(), Default::default())),

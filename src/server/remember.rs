@@ -11,7 +11,7 @@ use super::database::Parameter::Text;
 use super::log::{Log, superseding, terms_of};
 use crate::error::{Error, Result};
 use crate::guard;
-use crate::memory::{Caller, Memory, Request};
+use crate::memory::{Caller, Memory, Request, not_a_field};
 use crate::record::{Body, Change, Fields, Kind, Origin, ProjectId, Scope, digest};
 use crate::store::Project;
 
@@ -60,10 +60,7 @@ pub fn remember(
     let changes = neighbourhood(log, named.collect(), &body)?;
     let (start, mut saved) = memory.write(|writer| {
         for change in changes {
-            writer.transaction.append(Change {
-                project: if scope == Scope::User { ProjectId::user() } else { project.clone() },
-                ..change
-            })?;
+            writer.transaction.append(Change { project: project.for_scope(scope), ..change })?;
         }
         Ok((
             writer.store.last_seq()?,
@@ -80,9 +77,7 @@ pub fn remember(
             &[Text(log.project), Text(&key), Text(&request.outcome(saved.view.id()))],
         )?;
     }
-    saved.warnings.extend(
-        unknown.iter().map(|key| format!("`{}` is not a field, and was not saved", guard::clean(key))),
-    );
+    saved.warnings.extend(unknown.iter().map(|key| not_a_field(key)));
     memory.saved_json(&saved)
 }
 

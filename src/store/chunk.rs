@@ -58,6 +58,7 @@ pub fn key(term: &[u8]) -> u32 {
 }
 
 /// Stops at the first group that is cut short.
+#[inline]
 pub fn groups(mut rest: &[u8]) -> impl Iterator<Item = Group<'_>> {
     std::iter::from_fn(move || {
         let (length, after) = rest.split_first()?;

@@ -17,8 +17,12 @@ use crate::text::tokenizer;
 const FORMAT: i64 = 1;
 pub const VERSION: i64 = FORMAT * 1_000 + tokenizer::VERSION;
 
-pub fn connect(path: &Path, access: OpenFlags, patience: Duration) -> Result<Connection> {
-    let connection = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+/// Where the file may not be written, SQLite opens it for reading alone.
+pub fn connect(path: &Path, patience: Duration) -> Result<Connection> {
+    let connection = Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     connection.busy_timeout(patience)?;
     connection.set_prepared_statement_cache_capacity(64);
     // Otherwise a statement with `LIMIT ?` is compiled again each time that it runs.
@@ -37,13 +41,30 @@ fn control(connection: &Connection, operation: c_int, mut value: c_int) -> c_int
     value
 }
 
+/// Starts the transaction that all reads share.
+pub fn connect_for_reading(path: &Path, patience: Duration) -> Result<Connection> {
+    let connection = connect(path, patience)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    // Reading a page again costs less than the fresh memory for keeping it.
+    connection.execute_batch("PRAGMA cache_size = 24; BEGIN")?;
+    check_version(&connection).map(|()| connection)
+}
+
 pub fn connect_for_writing(path: &Path, patience: Duration) -> Result<Connection> {
-    let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE, patience)?;
+    let connection = connect(path, patience)?;
+    turn_to_writing(&connection).map(|()| connection)
+}
+
+pub fn turn_to_writing(connection: &Connection) -> Result<()> {
+    if !connection.is_autocommit() {
+        connection.execute_batch("ROLLBACK")?;
+    }
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     // With a size limit of 0 the WAL is emptied at close, so the next process has none to replay.
-    connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY",
-    )?;
-    Ok(connection)
+    Ok(connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0; PRAGMA secure_delete = ON;
+         PRAGMA temp_store = MEMORY; PRAGMA cache_size = 500",
+    )?)
 }
 
 /// The file appears whole or not at all, so an empty `memory.db` always means damage.
@@ -82,9 +103,10 @@ pub fn check_version(connection: &Connection) -> Result<()> {
     }
 }
 
-/// Whether another file now stands where the open one stood.
-pub fn has_moved(connection: &Connection) -> bool {
-    control(connection, ffi::SQLITE_FCNTL_HAS_MOVED, 0) != 0
+/// `false` too if `doctor` has put another file in the place of the open one.
+pub fn can_write(connection: &Connection) -> Result<bool> {
+    Ok(!connection.is_readonly(rusqlite::MAIN_DB)?
+        && control(connection, ffi::SQLITE_FCNTL_HAS_MOVED, 0) == 0)
 }
 
 impl From<rusqlite::Error> for Error {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::types::Value;
 
-use super::{Home, PATIENCE, Store, Transaction, VERSION, check_version, connect_for_writing, lock};
+use super::{Access, Home, PATIENCE, Store, Transaction, VERSION, check_version, connect_for_writing, lock};
 use crate::error::{Error, Result};
 
 const DERIVED_TABLES: [&str; 6] = ["records", "links", "tallies", "passages", "runs", "postings"];
@@ -32,8 +32,7 @@ impl Store {
             connection: connect_for_writing(path, PATIENCE)?,
             home: home.clone(),
             patience: PATIENCE,
-            writable: true,
-            is_rehearsal: false,
+            access: Access::Writing,
         })
     }
 

@@ -27,14 +27,17 @@ use std::fs::File;
 use std::ops::Deref;
 use std::time::Duration;
 
-use connection::{VERSION, check_version, connect, connect_for_writing, create, empty, has_moved};
+use connection::{
+    VERSION, can_write, check_version, connect, connect_for_reading, connect_for_writing, create, empty,
+    turn_to_writing,
+};
 pub use home::Home;
 pub use marks::Mark;
 pub use posting::{Posting, question_term};
 pub use projects::{Checkout, Project};
 pub use records::{Row, Sieve, Stored};
 pub use runs::Run;
-use rusqlite::{Connection, OpenFlags, Params};
+use rusqlite::{Connection, Params};
 pub use shelf::Shelf;
 
 use crate::error::{AtPath, Error, Result};
@@ -47,9 +50,17 @@ pub struct Store {
     connection: Connection,
     home: Home,
     patience: Duration,
-    writable: bool,
+    access: Access,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    /// There is no file yet, and an empty store in memory stands in.
+    Absent,
+    Reading,
+    Writing,
     /// A private copy, on which a dry run can write.
-    is_rehearsal: bool,
+    Rehearsing,
 }
 
 impl Store {
@@ -57,22 +68,17 @@ impl Store {
     /// reads as empty. All reads up to the first write see one moment of the store.
     pub fn open(home: &Home, patience: Duration) -> Result<Self> {
         let path = home.database();
-        let connection = if path.try_exists().at("read", &path)? {
-            let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_ONLY, patience)?;
-            // Reading a page again costs less than the fresh memory for keeping it.
-            connection.execute_batch("PRAGMA cache_size = 24; BEGIN")?;
-            check_version(&connection)?;
-            connection
-        } else {
-            empty()?
+        let (connection, access) = match path.try_exists().at("read", &path)? {
+            true => (connect_for_reading(&path, patience)?, Access::Reading),
+            false => (empty()?, Access::Absent),
         };
-        Ok(Self { connection, home: home.clone(), patience, writable: false, is_rehearsal: false })
+        Ok(Self { connection, home: home.clone(), patience, access })
     }
 
     /// An empty store that is only in memory.
     pub fn scratch() -> Result<Self> {
         let home = Home::new(Default::default());
-        Ok(Self { connection: empty()?, home, patience: PATIENCE, writable: true, is_rehearsal: true })
+        Ok(Self { connection: empty()?, home, patience: PATIENCE, access: Access::Rehearsing })
     }
 
     /// As [`Self::open`], bringing an older store up to date first. Not for hooks.
@@ -89,7 +95,7 @@ impl Store {
 
     /// Reads from here on see what other processes have written meanwhile.
     pub fn look_again(&mut self) -> Result<()> {
-        if !self.writable && !self.is_rehearsal {
+        if matches!(self.access, Access::Absent | Access::Reading) {
             *self = Self::open(&self.home, self.patience)?;
         }
         Ok(())
@@ -99,7 +105,7 @@ impl Store {
     pub fn rehearse(&mut self) -> Result<()> {
         let mut copy = Connection::open_in_memory()?;
         rusqlite::backup::Backup::new(&self.connection, &mut copy)?.step(-1)?;
-        (self.connection, self.is_rehearsal) = (copy, true);
+        (self.connection, self.access) = (copy, Access::Rehearsing);
         Ok(())
     }
 
@@ -110,24 +116,25 @@ impl Store {
     }
 
     pub fn is_rehearsal(&self) -> bool {
-        self.is_rehearsal
+        self.access == Access::Rehearsing
     }
 
     /// Takes the writer's lock, creating the store if this is the first write.
     pub fn lock(&mut self) -> Result<Lock> {
-        if self.is_rehearsal {
+        if self.is_rehearsal() {
             return Ok(Lock { _file: None });
         }
         let lock = Lock { _file: Some(lock::exclusive(&self.home.lock(), self.patience)?) };
-        // `doctor` may have put another file in its place since the last write.
-        if !self.writable || has_moved(&self.connection) {
+        if self.access == Access::Absent || !can_write(&self.connection)? {
             let path = self.home.database();
             if !path.try_exists().at("read", &path)? {
                 create(&path)?;
             }
             self.connection = connect_for_writing(&path, self.patience)?;
-            self.writable = true;
+        } else if self.access == Access::Reading {
+            turn_to_writing(&self.connection)?;
         }
+        self.access = Access::Writing;
         Ok(lock)
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bm25::{EmbedderBuilder, TokenEmbedder, Tokenizer};
+use rustc_hash::FxHashSet;
 
 use crate::record::{Body, Kind, Layer, digest};
 use crate::text::conversation::{self, Speaker};
@@ -30,7 +31,7 @@ pub struct Posting {
 
 impl Posting {
     pub fn weight(self) -> f32 {
-        f32::from(self.bits & WEIGHT) / WEIGHT_SCALE
+        f32::from(self.bits & WEIGHT) * const { 1.0 / WEIGHT_SCALE }
     }
 
     /// Where the term first stands in its passage, modulo 64.
@@ -107,9 +108,10 @@ pub(super) fn passages(body: &Body) -> Vec<Passage> {
         if passages.is_empty() {
             terms.extend(body.answers.iter().map(|question| (question_term(question), 1 | flags)));
         }
-        // The sort is stable, so a term's first place is the one that stays.
-        terms.sort_by(|a, b| a.0.cmp(&b.0));
-        terms.dedup_by(|a, b| a.0 == b.0);
+        let mut seen = FxHashSet::with_capacity_and_hasher(terms.len(), Default::default());
+        let mut is_first =
+            terms.iter().map(|(term, _)| seen.insert(term.as_str())).collect::<Vec<_>>().into_iter();
+        terms.retain(|_| is_first.next() == Some(true));
         passages.push(Passage { span, terms });
     }
     passages

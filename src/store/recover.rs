@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rusqlite::Connection;
 use rusqlite::types::Value;
-use rusqlite::{Connection, OpenFlags};
 
 use super::maintain::{remove_database, with_sidecars};
 use super::{Home, PATIENCE, Store, Transaction, check_version, connect, create, lock};
@@ -43,7 +43,7 @@ impl Store {
         }
         let store = Self::at(home, &draft)?;
         let transaction = Transaction::begin(&store)?;
-        let (salvaged, is_whole) = match connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, PATIENCE) {
+        let (salvaged, is_whole) = match connect(&path, PATIENCE) {
             Ok(damaged) if matches!(check_version(&damaged), Err(Error::NewerFormat(_))) => {
                 return check_version(&damaged).and(Err(Error::NeedsUpgrade));
             }

@@ -16,7 +16,7 @@ use crate::record::ProjectId;
 use crate::text::variant;
 
 /// A run is merged into the one before it unless that one is past more of these sizes.
-const SIZES: [usize; 2] = [3 << 10, 96 << 10];
+const SIZES: [usize; 3] = [3 << 10, 72 << 10, 400 << 10];
 /// No merge writes more, which bounds the time of any one write.
 const MAX_BYTES: usize = 1 << 20;
 
@@ -58,11 +58,8 @@ impl Store {
     /// Hands `visit` each term of the family of `term` with its postings, once for each run that has it.
     pub fn postings(&self, runs: &[Run], term: &str, mut visit: impl FnMut(&str, Postings)) -> Result<()> {
         let (key, family) = (chunk::key(term.as_bytes()), variant::family(term.as_bytes()));
-        let is_kin = |group: &Group| {
-            group.term.first() == family.first()
-                && group.term.starts_with(family)
-                && variant::family(group.term) == family
-        };
+        let is_kin =
+            |group: &Group| group.term.first() == family.first() && variant::family(group.term) == family;
         let mut statement = self.connection.prepare_cached(CHUNKS)?;
         for run in runs {
             let mut rows = statement.query(run.rows_from(key))?;

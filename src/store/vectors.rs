@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Home, connect, maintain};
 use crate::error::{AtPath, Error, Result};
@@ -46,7 +46,7 @@ impl Vectors {
             if !path.exists() {
                 files::open_disposable(&path).at("create", &path)?;
             }
-            let connection = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE, PATIENCE)?;
+            let connection = connect(&path, PATIENCE)?;
             connection.execute_batch(
                 "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0",
             )?;

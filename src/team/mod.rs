@@ -12,7 +12,7 @@ use chrono::{DateTime, Utc};
 pub use connection::{Connection, address};
 pub use outgoing::waiting;
 use serde::{Deserialize, Serialize};
-pub use sync::{Synced, sync};
+pub use sync::sync;
 
 use crate::error::{Error, Result};
 use crate::files;

@@ -3,6 +3,7 @@
 pub mod ask;
 pub mod conversation;
 pub mod decode;
+pub mod diff;
 pub mod passage;
 pub mod plain;
 pub mod quality;

@@ -57,8 +57,6 @@ const FILES: &[(&str, &str)] = embedded![
     "styles/theme.css",
     "styles/views.css",
     "token.js",
-    "types.js",
-    "vendor/dagre.esm.d.ts",
     "vendor/dagre.esm.js",
     "vendor/dagre.esm.js.LEGAL.txt",
     "views/board.js",
@@ -117,7 +115,7 @@ async fn file(address: Uri) -> Result<Response, Refusal> {
         .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such page"))?;
     let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
-        Some("js" | "mjs") => "text/javascript; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/plain; charset=utf-8",

@@ -81,7 +81,8 @@ fn fill(world: &World) -> [String; 2] {
         (world.remember("'The cache is stale' --kind hypothesis"), world.remember("'Port 80'"));
     let task = world.remember("'Rotate the key' --kind task --due 2027-03-01 --workspace ops");
     world.remember_all([
-        json!({"text": "We use bun", "fact_key": "build.js.tool"}),
+        // Review lists a conflict under the lower of two random ids, so both sides need the same shape.
+        json!({"text": "We use bun", "fact_key": "build.js.tool", "derived_from": seen}),
         json!({"text": "Port 8443", "supersedes": old, "source_id": "https://example.com/ports", "source_hash": "a".repeat(64)}),
         json!({"text": "It fails with no cache too", "refutes": hypothesis}),
         json!({"text": "Never deploy on Friday", "kind": "rule", "agent": "reviewer"}),

@@ -7,9 +7,7 @@ use crate::error::{Error, Result};
 use crate::exchange::record_file::RecordFile;
 use crate::exchange::{Progress, Report};
 use crate::memory::{Memory, Received, Writer};
-use crate::record::{
-    Action, Body, Change, ChangeId, Fields, Kind, Link, Origin, ProjectId, Record, RecordId, Scope,
-};
+use crate::record::{Action, Body, Change, ChangeId, Fields, Kind, Link, Origin, Record, RecordId, Scope};
 use crate::store::Mark;
 
 /// An exported folder is not rewritten by an import, so each further edit of a file starts from
@@ -75,7 +73,7 @@ impl Folder {
             change.parents.extend(ChangeId::try_from(earlier.to_owned()));
             let default = file.body.as_ref().map_or(Scope::Project, |body| body.kind.default_scope());
             change.scope = current.as_ref().map(|record| record.scope).or(file.scope).unwrap_or(default);
-            change.project = if change.scope == Scope::User { ProjectId::user() } else { change.project };
+            change.project = change.project.for_scope(change.scope);
         }
         let is_own_withdrawal =
             || file.ancestors.first().map_or(Ok(false), |tombstone| memory.store.has_change(tombstone));

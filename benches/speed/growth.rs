@@ -1,0 +1,110 @@
+//! How the cost follows the size of the input.
+
+use std::fs::{self, File};
+use std::process::Command;
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::corpus::{self, prose};
+use super::{Bench, median, time};
+
+impl Bench {
+    /// How time and memory grow when one input grows tenfold, up to its limit.
+    pub fn growth(&self) {
+        let file = |name: &str, content: String| {
+            fs::write(self.project.join(name), content).unwrap();
+            self.project.join(name).display().to_string()
+        };
+        type OfSize<'a> = &'a dyn Fn(usize) -> Command;
+        let cases: [(&str, usize, OfSize); 7] = [
+            ("a document", 250 << 10, &|bytes| {
+                let mut command = self.command("okaeri", &["remember", "-", "--kind", "document"]);
+                command.stdin(File::open(file("document", prose(bytes))).unwrap());
+                command
+            }),
+            ("a source file", 60 << 20, &|bytes| {
+                self.command(
+                    "okaeri",
+                    &[
+                        "remember",
+                        &prose(80),
+                        "--source",
+                        &file("source", prose(1_000).repeat(bytes / 1_100)),
+                    ],
+                )
+            }),
+            ("a list of notes", 500 << 10, &|bytes| {
+                self.command(
+                    "okaeri",
+                    &[
+                        "import",
+                        &file(
+                            &format!("{}.md", fastrand::u32(..)),
+                            format!("- {}", prose(bytes).replace(". ", ".\n- ")),
+                        ),
+                    ],
+                )
+            }),
+            ("an archive of one record's versions", 8 << 20, &|bytes| {
+                let archive = file("archive", corpus::versions(bytes));
+                let mut command = self.command("okaeri", &["import", &archive]);
+                command.env("OKAERI_HOME", self.root.path().join(fastrand::u64(..).to_string()));
+                command
+            }),
+            ("a payload", 15 << 20, &|bytes| {
+                self.hook(
+                    "okaeri-first",
+                    json!({"hook_event_name": "Stop", "last_assistant_message": prose(bytes)}),
+                )(0)
+            }),
+            ("a query", 15 << 10, &|bytes| self.command("okaeri", &["search", &prose(bytes)])),
+            ("a transcript", 100 << 20, &|bytes| {
+                let transcript = self.transcript(&format!("{bytes}.jsonl"), bytes >> 20);
+                self.hook(
+                    "okaeri-pre-compact",
+                    json!({"hook_event_name": "PreCompact", "transcript_path": transcript}),
+                )(0)
+            }),
+        ];
+        for (name, bytes, command) in cases {
+            let cost = |bytes| {
+                (
+                    median((0..3).map(|_| time(command(bytes), "")).collect()),
+                    self.peak_megabytes(|| command(bytes)),
+                )
+            };
+            let (small, large) = (cost(bytes / 10), cost(bytes));
+            println!(
+                "{name}, to {} KB: time x{:.1} ({:.0} ms), memory x{:.1} ({:.0} MB)",
+                bytes >> 10,
+                large.0 / small.0,
+                large.0,
+                large.1 / small.1,
+                large.1
+            );
+        }
+    }
+
+    /// Exports everything, and imports it into an empty store.
+    pub fn archive(&self) {
+        let (file, empty) =
+            (self.root.path().join("archive").display().to_string(), self.root.path().join("empty"));
+        for (arguments, home) in
+            [(&["export", &file, "--include-local"][..], self.root.path()), (&["import", &file], &empty)]
+        {
+            let start = Instant::now();
+            let peak = self.peak_megabytes(|| {
+                let mut command = self.command("okaeri", arguments);
+                command.env("HOME", home);
+                command
+            });
+            println!(
+                "archive {}: {:.2} s, {peak:.0} MB at its peak",
+                arguments[0],
+                start.elapsed().as_secs_f64()
+            );
+        }
+        assert!(okaeri::environment::default_home(&empty).join("memory.db").exists());
+    }
+}
