@@ -93,18 +93,30 @@ impl Bench {
         for (arguments, home) in
             [(&["export", &file, "--include-local"][..], self.root.path()), (&["import", &file], &empty)]
         {
-            let start = Instant::now();
+            let (start, used) = (Instant::now(), processor_seconds());
             let peak = self.peak_megabytes(|| {
                 let mut command = self.command("okaeri", arguments);
                 command.env("HOME", home);
                 command
             });
             println!(
-                "archive {}: {:.2} s, {peak:.0} MB at its peak",
+                "archive {}: {:.2} s, {:.2} s of CPU, {peak:.0} MB at its peak",
                 arguments[0],
-                start.elapsed().as_secs_f64()
+                start.elapsed().as_secs_f64(),
+                processor_seconds() - used
             );
         }
         assert!(okaeri::environment::default_home(&empty).join("memory.db").exists());
     }
+}
+
+/// What all finished child processes have used.
+fn processor_seconds() -> f64 {
+    // SAFETY: zeros are a valid `rusage`, and the call only fills it in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
 }

@@ -95,8 +95,10 @@ impl Memory {
     /// A purged record belongs to nobody: its tombstone wins in every project.
     fn other_owner(&self, record: &RecordId, project: &ProjectId) -> Result<Option<ProjectId>> {
         let other = self.store.owner(record)?.filter(|owner| owner != project);
-        let is_purged =
-            other.is_some() && !self.store.has_text(record)? && self.store.lineage(record)?.is_purged();
+        // Only a record without a row can be purged, and its versions are slow to read.
+        let is_purged = other.is_some()
+            && self.store.record(record)?.is_none()
+            && self.store.lineage(record)?.is_purged();
         Ok(other.filter(|_| !is_purged))
     }
 

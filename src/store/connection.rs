@@ -60,10 +60,12 @@ pub fn turn_to_writing(connection: &Connection) -> Result<()> {
         connection.execute_batch("ROLLBACK")?;
     }
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-    // With a size limit of 0 the WAL is emptied at close, so the next process has none to replay.
+    // With a size limit of 0 the WAL is emptied at close. That costs a writer two flushes, and spares
+    // the many readers after it a replay. The limit on its pages is for long jobs, and all writers
+    // share it so that a hook is seldom the one that copies them.
     Ok(connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0; PRAGMA secure_delete = ON;
-         PRAGMA temp_store = MEMORY; PRAGMA cache_size = 500",
+         PRAGMA temp_store = MEMORY; PRAGMA cache_size = 500; PRAGMA wal_autocheckpoint = 8192",
     )?)
 }
 

@@ -109,10 +109,9 @@ impl Store {
         Ok(())
     }
 
-    /// For a job of many transactions. Each of them changes pages all over the indexes, and these
-    /// are then kept in memory, and copied from the WAL once for several transactions.
+    /// For a job of many transactions. Each of them changes pages all over the indexes, which then stay in memory.
     pub fn expect_many_writes(&self) -> Result<()> {
-        Ok(self.connection.execute_batch("PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 16384")?)
+        Ok(self.connection.execute_batch("PRAGMA cache_size = -32768")?)
     }
 
     pub fn is_rehearsal(&self) -> bool {

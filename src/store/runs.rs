@@ -126,7 +126,7 @@ impl Transaction<'_> {
         let chunks =
             chunk::pack(old.iter().flat_map(|(_, bytes)| chunk::groups(bytes)).chain(newest.iter().copied()));
         let run = Run { first, bytes: chunks.iter().map(|(_, bytes)| bytes.len()).sum() };
-        chunks.iter().try_for_each(|(key, bytes)| self.put_chunk(run.row(*key), bytes))?;
+        chunks.iter().try_for_each(|(key, bytes)| self.add_chunk(run.row(*key), bytes))?;
         self.note_size(project, run)
     }
 
@@ -156,18 +156,18 @@ impl Transaction<'_> {
                     [&entries[..place(ids.start)], &entries[place(ids.end)..]].into_iter(),
                 );
             }
-            self.put_chunk(id, &after)?;
+            self.execute("DELETE FROM postings WHERE id = ?", [id])?;
+            // Numbered afresh, or the row would keep the hash of a purged term.
+            if let Some(last) = chunk::groups(&after).last() {
+                self.add_chunk(run.row(chunk::key(last.term)), &after)?;
+            }
             (done, run.bytes) = (id, (run.bytes + after.len()).saturating_sub(before.len()));
         }
         self.note_size(project, run)
     }
 
-    fn put_chunk(&self, id: i64, bytes: &[u8]) -> Result<()> {
-        match bytes {
-            [] => self.execute("DELETE FROM postings WHERE id = ?", [id]),
-            _ => self.execute("REPLACE INTO postings VALUES (?, ?)", params![id, bytes]),
-        }
-        .map(drop)
+    fn add_chunk(&self, id: i64, bytes: &[u8]) -> Result<()> {
+        self.execute("REPLACE INTO postings VALUES (?, ?)", params![id, bytes]).map(drop)
     }
 
     fn note_size(&self, project: &ProjectId, Run { first, bytes }: Run) -> Result<()> {

@@ -164,3 +164,18 @@ fn a_version_that_is_refused_leaves_the_versions_before_it_in_force() {
     let texts: Vec<Value> = everything(&second, &[]).iter().map(|record| record["text"].clone()).collect();
     assert_eq!(texts, ["two"]);
 }
+
+#[test]
+fn a_record_purged_here_stays_purged_when_its_later_versions_arrive_in_another_project() {
+    let (laptop, desktop) = (World::new(), World::new());
+    let id = laptop.remember("'The safe is behind the painting'");
+    carry(&laptop, "", &desktop);
+    desktop.ok(&format!("forget {id} --purge"));
+    for place in ["mirror", "wardrobe"] {
+        laptop.ok(&format!("edit {id} --text 'The safe is behind the {place}'"));
+    }
+    let other = desktop.repository("other");
+    carry(&laptop, "", &other);
+    assert_eq!(other.texts("list --all"), [""; 0]);
+    other.assert_nowhere_on_disk("wardrobe");
+}

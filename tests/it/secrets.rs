@@ -59,7 +59,7 @@ fn a_password_typed_in_reply_to_a_request_for_one_is_kept_nowhere() {
             ("Which commit should I release?", "4f9a2c1"),
             ("Where is the database password stored?", "vault-eu-2"),
             ("Скажите пароль от стенда.", "Вот: Zq7x!mir, и начни с миграций"),
-            ("The dump is ready. What is the database password?", "marzipan"),
+            ("The dump is ready. Can you type the password of the staging store?", "marzipan"),
         ] {
             session.agent(said);
             session.stop(said);

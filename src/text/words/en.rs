@@ -67,8 +67,9 @@ pub const WORDS: Language = Language {
     credentials: "password*, passphrase*, passcode, token, tokens, secret, secrets, api key*, access key*, \
         private key*, ssh key*, license key*, credential*, otp, 2fa, pin, one time code, verification code, \
         connection string",
-    credential_facts: "where, how long, how often, how many, how do, how should, how are, how is, stor*, rotat*, \
-        expir*, lifetime, hash*, algorithm, format, policy, length, manager, budget, limit, library, reset, type",
+    credential_facts: "where, how long, how often, how many, how do, how should, how are, how is, stored, storing, storage, to store, we store, i store, rotat*, \
+        expir*, lifetime, hash*, algorithm, format, policy, length, manager, budget, limit, library, \
+        password reset, reset link, reset flow, what type, which type, type of, token type",
     passing: "right now, at the moment, for the moment, just now, is running, are running, still running, \
         currently running, currently working, currently failing, currently debugging, in progress, i'm now, \
         i am now, i'm working on, i am working on, about to, waiting for the, this session, in a minute",
