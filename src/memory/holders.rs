@@ -1,4 +1,4 @@
-//! The passages that hold a term, in any of its variants and in either alphabet.
+//! The passages that hold the terms of a query, in any of their variants and in either alphabet.
 
 use std::ops::Range;
 
@@ -8,26 +8,29 @@ use crate::text::variant;
 
 const TRANSLITERATED: f32 = 0.8;
 
-/// Its memory is used again for each term of a query.
 pub(super) struct Holders {
     postings: Vec<Posting>,
-    /// How far a variant stands in for the term, and where its postings are.
-    variants: Vec<(f32, Range<usize>)>,
     /// A bit for each passage.
     seen: Vec<u64>,
-    count: f32,
+}
+
+/// One variant of a term in one run of the index.
+pub(super) struct Variant {
+    /// How far it stands in for the term.
+    pub likeness: f32,
+    /// How many of its passages count toward rarity: all but those of checkpoints.
+    pub counted: u32,
+    postings: Range<usize>,
 }
 
 impl Holders {
     pub fn among(passages: usize) -> Self {
-        let (postings, seen) = (Vec::with_capacity(passages), vec![0; passages.div_ceil(64)]);
-        Self { postings, variants: Vec::new(), seen, count: 0.0 }
+        Self { postings: Vec::with_capacity(passages * 2), seen: vec![0; passages.div_ceil(64)] }
     }
 
-    pub fn look_up(&mut self, store: &Store, runs: &[Run], term: &str) -> Result<()> {
-        self.postings.clear();
-        self.variants.clear();
-        let spellings = variant::transliterations(term);
+    /// A passage with several variants of `term` stands under the closest one alone.
+    pub fn look_up(&mut self, store: &Store, runs: &[Run], term: &str) -> Result<Vec<Variant>> {
+        let (mut variants, spellings) = (Vec::new(), variant::transliterations(term));
         let spellings = spellings.iter().map(|spelling| (spelling.as_str(), TRANSLITERATED));
         for (spelling, worth) in [(term, 1.0)].into_iter().chain(spellings) {
             store.postings(runs, spelling, |other, postings| {
@@ -36,42 +39,37 @@ impl Holders {
                     for posting in postings {
                         self.postings.push(posting);
                     }
-                    self.variants.push((likeness, start..self.postings.len()));
+                    variants.push(Variant { likeness, counted: 0, postings: start..self.postings.len() });
                 }
             })?;
         }
-        self.keep_the_closest();
-        Ok(())
-    }
-
-    /// Leaves each passage to the closest variant that it holds.
-    fn keep_the_closest(&mut self) {
-        self.variants.sort_by(|a, b| b.0.total_cmp(&a.0));
+        variants.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
         self.seen.fill(0);
-        self.count = 0.0;
-        for (likeness, range) in &mut self.variants {
-            let (postings, mut kept, mut counted) = (&mut self.postings[range.clone()], 0, 0u32);
-            for at in 0..postings.len() {
-                let (posting, bit) = (postings[at], 1 << (postings[at].passage % 64));
-                match self.seen.get_mut(posting.passage as usize / 64) {
-                    Some(bits) if *bits & bit == 0 => *bits |= bit,
-                    _ => continue,
-                }
-                postings[kept] = posting;
-                kept += 1;
-                counted += u32::from(!posting.is_checkpoint());
+        variants.iter_mut().for_each(|variant| self.keep_unseen(variant));
+        Ok(variants)
+    }
+
+    fn keep_unseen(&mut self, variant: &mut Variant) {
+        let (postings, mut kept) = (&mut self.postings[variant.postings.clone()], 0);
+        for at in 0..postings.len() {
+            let (posting, bit) = (postings[at], 1 << (postings[at].passage % 64));
+            match self.seen.get_mut(posting.passage as usize / 64) {
+                Some(bits) if *bits & bit == 0 => *bits |= bit,
+                _ => continue,
             }
-            range.end = range.start + kept;
-            self.count += counted as f32 * *likeness;
+            postings[kept] = posting;
+            kept += 1;
+            variant.counted += u32::from(!posting.is_checkpoint());
         }
+        variant.postings.end = variant.postings.start + kept;
     }
 
-    /// How many passages hold the term, without checkpoints. A variant counts by its likeness.
-    pub fn count(&self) -> f32 {
-        self.count
+    /// In the order of their passages.
+    pub fn of(&self, variant: &Variant) -> &[Posting] {
+        &self.postings[variant.postings.clone()]
     }
 
-    pub fn by_likeness(&self) -> impl Iterator<Item = (f32, &[Posting])> {
-        self.variants.iter().map(|(likeness, range)| (*likeness, &self.postings[range.clone()]))
+    pub fn has(&self, variant: &Variant, passage: u32) -> bool {
+        self.of(variant).binary_search_by_key(&passage, |posting| posting.passage).is_ok()
     }
 }

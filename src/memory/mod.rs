@@ -27,6 +27,7 @@ mod recent;
 mod remember;
 mod request;
 pub mod review;
+mod scores;
 mod search;
 mod sharing;
 mod similar;

@@ -1,13 +1,13 @@
 //! Scoring passages against the words of a query.
 
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::holders::Holders;
+use super::holders::{Holders, Variant};
+use super::scores::Scores;
 use super::{Memory, View};
 use crate::error::Result;
 use crate::record::RecordId;
-use crate::store::{Posting, Row, Run};
+use crate::store::{Row, Run};
 use crate::text::tokenizer;
 
 const MAX_TERMS: usize = 48;
@@ -39,50 +39,27 @@ pub struct Match {
     pub background_mass: f32,
     /// How many main terms it holds.
     pub terms: f32,
-    /// Bit 1 and up say which of the query's terms it holds, and the top byte where the last of
-    /// them stands. There is a `Match` for every passage with any term, so its size shows in the time.
+    /// A bit for each of the query's terms that it holds.
     held: u64,
 }
 
-/// What a term of the query, in one variant, adds to a passage that holds it.
-struct Gain {
-    /// The term's bit in [`Match::held`].
-    bit: u64,
-    /// For each unit of weight: anywhere, and more for standing next to the term before.
-    score: f32,
-    phrase_score: f32,
+/// A term of the query.
+struct Term {
+    text: String,
+    is_main: bool,
+    /// Its rarity, from 0 to 1.
     mass: f32,
-    background_mass: f32,
-    terms: f32,
-}
-
-impl Match {
-    #[inline(always)]
-    fn add(&mut self, gain: &Gain, posting: Posting) {
-        let weight = posting.weight() * if posting.is_cold() { COLD } else { 1.0 };
-        if self.held & gain.bit >> 1 != 0 && posting.is_next_to((self.held >> 56) as u8) {
-            self.score += gain.phrase_score * weight;
-        }
-        self.score += gain.score * weight;
-        self.mass += gain.mass;
-        self.background_mass += gain.background_mass;
-        self.terms += gain.terms;
-        self.held = self.held << 8 >> 8 | gain.bit | u64::from(posting.position()) << 56;
-    }
+    variants: Vec<Variant>,
 }
 
 pub struct Ranking<'a> {
     memory: &'a Memory,
-    matches: Vec<Match>,
-    places: Vec<u32>,
-    /// A score above its passage. Scores are positive, so their bits order as they do, and of equal
-    /// scores the newest comes first.
-    order: BinaryHeap<u64>,
+    holders: Holders,
+    scores: Scores,
     seen: Vec<Row>,
     /// The summed rarity of all main terms.
     full_mass: f32,
-    /// Each term of the query, its rarity, and whether it is a main one.
-    terms: Vec<(String, f32, bool)>,
+    terms: Vec<Term>,
     /// How many passages were searched.
     size: usize,
 }
@@ -99,60 +76,44 @@ impl Memory {
         let runs = self.runs()?;
         let size =
             self.visible().iter().map(|project| self.store.passage_count(project)).sum::<Result<usize>>()?;
-        // By passage: 0, or its place in `matches` plus one. Pages that stay zero cost nothing.
-        let mut places = vec![0u32; self.store.last_passage()? as usize + 1];
+        let passages = self.store.last_passage()? as usize + 1;
         let total = size as f32 + PRIOR_PASSAGES;
         let rarity = |holders: f32| libm::logf(1.0 + (total - holders + 0.5).max(0.5) / (holders + 0.5));
         let background = query.background.iter().filter(|term| !query.main.contains(term));
-        let terms = query.main.iter().map(|term| (term, true)).chain(background.map(|term| (term, false)));
-        let (mut found, mut matches) =
-            (Holders::among(places.len()), Vec::<Match>::with_capacity(places.len()));
-        let (mut full_mass, mut last_idf, mut weighed) = (0.0, 0.0, Vec::new());
-        for (number, (term, is_main)) in (1..).zip(terms.take(MAX_TERMS)) {
-            found.look_up(&self.store, &runs, term)?;
-            let idf = rarity(found.count().max(1.0));
-            let mass = idf / rarity(1.0);
-            weighed.push((term.clone(), mass, is_main));
-            full_mass += if is_main { mass } else { 0.0 };
-            for (likeness, postings) in found.by_likeness() {
-                let (main, around) = if is_main { (likeness, 0.0) } else { (0.0, likeness) };
-                let gain = Gain {
-                    bit: 1 << number,
-                    score: idf * likeness * (main + around / 2.0),
-                    phrase_score: PHRASE * idf.min(last_idf) * likeness * main,
-                    mass: mass * main,
-                    background_mass: mass * around,
-                    terms: main,
-                };
-                for &posting in postings {
-                    if query.without_agent_speech && posting.is_agent_speech() {
+        let asked = query.main.iter().map(|term| (term, true)).chain(background.map(|term| (term, false)));
+        // By passage: its score, and the number and position of the last term that it was found to hold.
+        let (mut scores, mut latest) = (vec![0.0; passages], vec![[0u8; 2]; passages]);
+        let (mut holders, mut terms, mut last_idf) = (Holders::among(passages), Vec::new(), 0.0);
+        for (number, (text, is_main)) in (1..).zip(asked.take(MAX_TERMS)) {
+            let variants = holders.look_up(&self.store, &runs, text)?;
+            let count: f32 = variants.iter().map(|variant| variant.counted as f32 * variant.likeness).sum();
+            let idf = rarity(count.max(1.0));
+            let (alone, in_phrase) =
+                if is_main { (idf, PHRASE * idf.min(last_idf)) } else { (idf / 2.0, 0.0) };
+            for variant in &variants {
+                let worth = variant.likeness * variant.likeness;
+                for posting in holders.of(variant) {
+                    let at = posting.passage as usize;
+                    if at >= passages || (query.without_agent_speech && posting.is_agent_speech()) {
                         continue;
                     }
-                    let Some(place) = places.get_mut(posting.passage as usize) else { continue };
-                    if *place == 0 {
-                        matches.push(Match::default());
-                        *place = matches.len() as u32;
-                    }
-                    matches[*place as usize - 1].add(&gain, posting);
+                    let weight = posting.weight() * worth * if posting.is_cold() { COLD } else { 1.0 };
+                    let [before, position] = std::mem::replace(&mut latest[at], [number, posting.position()]);
+                    let follows = before + 1 == number && posting.is_next_to(position);
+                    scores[at] += weight * if follows { alone + in_phrase } else { alone };
                 }
             }
+            terms.push(Term { text: text.clone(), is_main, mass: idf / rarity(1.0), variants });
             last_idf = idf;
         }
-        let mut order = Vec::with_capacity(matches.len());
-        for (passage, place) in places.iter().enumerate() {
-            if let Some(place) = place.checked_sub(1) {
-                order.push(u64::from(matches[place as usize].score.to_bits()) << 32 | passage as u64);
-            }
-        }
-        let order = BinaryHeap::from(order);
+        let full_mass = terms.iter().filter(|term| term.is_main).map(|term| term.mass).sum();
         Ok(Ranking {
             memory: self,
-            matches,
-            places,
-            order,
+            holders,
+            scores: Scores::new(scores),
             seen: Vec::new(),
             full_mass,
-            terms: weighed,
+            terms,
             size,
         })
     }
@@ -204,9 +165,9 @@ impl Ranking<'_> {
     /// The share of the query's rarity that a passage holds. `credit` is what it earns for a term that it lacks.
     pub fn coverage(&self, matched: Match, credit: impl Fn(&str) -> f32) -> f32 {
         let (mut held, mut whole) = (matched.mass + matched.background_mass / 2.0, 0.0);
-        for ((term, mass, is_main), number) in self.terms.iter().zip(1..) {
-            let mass = if *is_main { *mass } else { mass / 2.0 };
-            held += if matched.held >> number & 1 == 0 { mass * credit(term) } else { 0.0 };
+        for (number, term) in self.terms.iter().enumerate() {
+            let mass = if term.is_main { term.mass } else { term.mass / 2.0 };
+            held += if matched.held >> number & 1 == 0 { mass * credit(&term.text) } else { 0.0 };
             whole += mass;
         }
         held / whole.max(f32::EPSILON)
@@ -215,9 +176,27 @@ impl Ranking<'_> {
     /// How the passage of a record in which `span` starts meets the query.
     pub fn match_at(&self, record: &RecordId, span: &Range<usize>) -> Result<Match> {
         let passages = self.memory.store.passages_of(record)?;
-        let passage = passages.iter().find(|(_, own)| span.start < own.end).map(|(id, _)| *id as usize);
-        let place = passage.and_then(|passage| self.places.get(passage)?.checked_sub(1));
-        Ok(place.map(|place| self.matches[place as usize]).unwrap_or_default())
+        let passage = passages.iter().find(|(_, own)| span.start < own.end);
+        Ok(passage.map(|(id, _)| self.match_of(*id)).unwrap_or_default())
+    }
+
+    /// Worked out only for the few passages that are looked at.
+    fn match_of(&self, passage: u32) -> Match {
+        let mut matched = Match { score: self.scores.of(passage), ..Match::default() };
+        for (number, term) in self.terms.iter().enumerate().filter(|_| self.scores.of(passage) > 0.0) {
+            let Some(variant) = term.variants.iter().find(|variant| self.holders.has(variant, passage))
+            else {
+                continue;
+            };
+            matched.held |= 1 << number;
+            if term.is_main {
+                matched.mass += term.mass * variant.likeness;
+                matched.terms += variant.likeness;
+            } else {
+                matched.background_mass += term.mass * variant.likeness;
+            }
+        }
+        matched
     }
 
     /// 1 for a store of ten records, falling to 0 at a hundred. Few records offer few chance
@@ -237,7 +216,7 @@ impl Ranking<'_> {
     /// The next best record that applies here and that `wanted` lets through.
     pub fn next(&mut self, wanted: impl Fn(&crate::record::Record) -> bool) -> Result<Option<Ranked>> {
         let store = &self.memory.store;
-        while let Some(passage) = self.order.pop().map(|scored| scored as u32) {
+        while let Some(passage) = self.scores.next_best() {
             let Some((row, span)) = store.passage(passage)? else { continue };
             let Err(at) = self.seen.binary_search(&row) else { continue };
             self.seen.insert(at, row);
@@ -246,11 +225,7 @@ impl Ranking<'_> {
             };
             let view = self.memory.view(stored)?;
             if view.applies() {
-                return Ok(Some(Ranked {
-                    view,
-                    span,
-                    matched: self.matches[self.places[passage as usize] as usize - 1],
-                }));
+                return Ok(Some(Ranked { view, span, matched: self.match_of(passage) }));
             }
         }
         Ok(None)
