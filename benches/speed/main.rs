@@ -84,10 +84,11 @@ impl Bench {
             let built = Path::new(env!("CARGO_BIN_EXE_okaeri")).with_file_name(name);
             fs::copy(built, bench.root.path().join("bin").join(name)).unwrap();
         }
-        git2::Repository::init(&bench.project)
-            .unwrap()
-            .remote("origin", "https://example.com/team/shop")
-            .unwrap();
+        let repository = git2::Repository::init(&bench.project).unwrap();
+        repository.remote("origin", "https://example.com/team/shop").unwrap();
+        let author = git2::Signature::now("Bench", "bench@example.com").unwrap();
+        let tree = repository.find_tree(repository.treebuilder(None).unwrap().write().unwrap()).unwrap();
+        repository.commit(Some("HEAD"), &author, &author, "Start", &tree, &[]).unwrap();
         let path = bench.root.path().join("records.jsonl");
         fs::write(
             &path,
