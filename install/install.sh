@@ -12,7 +12,7 @@ Usage: install.sh [OPTION]...
   --archive FILE   Install from this release archive
   --prefix DIR     Install into DIR/bin [default: ~/.local from an archive; when building,
                    $CARGO_INSTALL_ROOT, else $CARGO_HOME, else ~/.cargo]
-  --client CLIENT  claude, codex, cursor or opencode; may be repeated [default: those on this machine]
+  --client CLIENT  claude, codex, cursor or opencode; may be repeated [default: claude and codex, where found]
   --no-clients     Edit no client's settings, as for the plugin or `okaeri install --project`
   --model          Also download the optional search model [default: ask, on a terminal]
   --no-model       Do not offer the model
