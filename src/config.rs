@@ -64,17 +64,27 @@ impl Config {
     /// Never fails: one bad line must not switch back on what another line switched off.
     pub fn load(path: &Path) -> Self {
         let mut config = Self::default();
-        let text = files::read_text(path, FILE_BYTES).unwrap_or_else(|error| {
-            config.problems.push(error.to_string());
-            None
-        });
+        let text = config.text_of(path);
         // Settings are flat, one a line, so each line can be read as a document of its own.
-        for (line, number) in text.iter().flat_map(|text| text.lines()).zip(1..) {
+        for (line, number) in text.lines().zip(1..) {
             if let Err(error) = config.read_line(line) {
                 config.problems.push(format!("{}:{number}: {error}", path.display()));
             }
         }
         config
+    }
+
+    /// As much of the file as can be read.
+    fn text_of(&mut self, path: &Path) -> String {
+        let error = match files::read_text(path, FILE_BYTES) {
+            Ok(text) => return text.unwrap_or_default(),
+            Err(error) => error,
+        };
+        self.problems.push(error.to_string());
+        let bytes = files::read(path, FILE_BYTES).ok().flatten();
+        // Nobody knows what a file that cannot be read had switched off.
+        (self.capture_answers, self.capture_compaction) = (bytes.is_some(), bytes.is_some());
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).replace(['\0', '\u{fffd}', '\u{feff}'], "")
     }
 
     fn read_line(&mut self, line: &str) -> Result<()> {

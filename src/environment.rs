@@ -66,6 +66,10 @@ impl Environment {
         self.pinned_now.unwrap_or_else(|| Utc::now().trunc_subsecs(3))
     }
 
+    pub fn config(&self) -> Config {
+        Config::load(&self.home.config())
+    }
+
     pub fn place(&self, folder: &Path) -> Result<Place> {
         Place::of(folder, self.user_home.as_deref())
     }

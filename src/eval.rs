@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{AtPath, Error, Result};
 use crate::exchange::lines::Lines;
-use crate::memory::gate::{self, Question, Seen};
+use crate::memory::gate::{self, Seen};
+use crate::memory::question::Question;
 use crate::memory::{Filter, Memory};
 use crate::record::{Fields, RecordId};
 

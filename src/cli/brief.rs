@@ -1,5 +1,4 @@
-use clap::{Args, ValueEnum};
-use serde_json::json;
+use clap::Args;
 
 use super::Context;
 use crate::error::Result;
@@ -22,29 +21,5 @@ impl Brief {
         let subagent = self.agent.as_deref().map(|name| Subagent { name, can_remember: true });
         let brief = memory.brief(&Request { subagent, ..Request::default() })?;
         context.out.either(|| Ok(brief.json()), || context.out.line(&brief.text))
-    }
-}
-
-#[derive(Args)]
-#[command(after_help = "Example:\n  okaeri instructions --lang ru >> AGENTS.md")]
-pub struct Instructions {
-    /// The block's language
-    #[arg(long, alias = "language", default_value = "en")]
-    lang: Language,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Language {
-    En,
-    Ru,
-}
-
-impl Instructions {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
-        let text = match self.lang {
-            Language::En => include_str!("../../install/instructions.en.md"),
-            Language::Ru => include_str!("../../install/instructions.ru.md"),
-        };
-        context.out.either(|| Ok(json!({"text": text})), || context.out.line(text.trim_end()))
     }
 }

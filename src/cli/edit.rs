@@ -47,9 +47,9 @@ pub(super) fn in_editor(context: &Context, memory: &mut Memory, record: &Record,
         .find_map(|name| shlex::split(&std::env::var(name).ok()?).filter(|words| !words.is_empty()));
     let fallback =
         || context.is_interactive.then(|| vec![if cfg!(windows) { "notepad" } else { "vi" }.to_owned()]);
-    let editor = chosen
-        .or_else(fallback)
-        .ok_or_else(|| Error::invalid("nothing to change; give --text or another field, or set EDITOR"))?;
+    let editor = chosen.or_else(fallback).filter(|_| !context.is_in_agent).ok_or_else(|| {
+        Error::invalid("nothing to change; give --text or another field, or run this on a terminal")
+    })?;
     let folder = context.environment.home.state();
     files::private_dir(&folder).at("create", &folder)?;
     let mut file = tempfile::Builder::new()
@@ -74,55 +74,4 @@ pub(super) fn in_editor(context: &Context, memory: &mut Memory, record: &Record,
         files::replace(&kept, crate::guard::clean(&text).as_bytes())?;
         Err(Error::Invalid(format!("{error}\nYour text is kept in {}", kept.display())))
     })
-}
-
-#[derive(Args)]
-#[command(after_help = "Example:\n  okaeri restore k3f9 --version 1")]
-pub struct Restore {
-    /// An id, or the start of one
-    id: String,
-    /// The version to bring back, as a new one
-    #[arg(long, value_name = "N")]
-    version: Option<u32>,
-}
-
-impl Restore {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
-        let mut memory = context.memory()?;
-        let saved = memory.write(|writer| writer.restore(&self.id, self.version))?;
-        context.out.saved(&memory, &saved)
-    }
-}
-
-#[derive(Args)]
-#[command(after_help = "Example:\n  okaeri confirm k3f9")]
-pub struct Confirm {
-    /// An id, or the start of one
-    id: String,
-}
-
-impl Confirm {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
-        let mut memory = context.memory()?;
-        let saved = memory.write(|writer| writer.confirm(&self.id))?;
-        context.out.saved(&memory, &saved)
-    }
-}
-
-#[derive(Args)]
-#[command(after_help = "Example:\n  okaeri dismiss k3f9")]
-pub struct Dismiss {
-    /// An id, or the start of one
-    id: String,
-}
-
-impl Dismiss {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
-        let mut memory = context.memory()?;
-        let view = memory.write(|writer| writer.dismiss(&self.id))?;
-        context.out.either(
-            || memory.json(&view),
-            || context.out.line(format!("Dismissed {}; it stays in search.", view.id())),
-        )
-    }
 }

@@ -42,10 +42,10 @@ impl Eval {
         };
         let options = Options {
             with_answers: self.with_answers,
-            noise: &self.bury,
+            noise: &self.bury.iter().map(|path| context.folder.join(path)).collect::<Vec<_>>(),
             store_size: self.store_size.map(usize::from),
         };
-        let outcomes = eval::run(&self.set, &options, fresh_memory)?;
+        let outcomes = eval::run(&context.folder.join(&self.set), &options, fresh_memory)?;
         outcomes.iter().filter(|_| self.each).for_each(|outcome| context.out.line(json!(outcome)));
         let figures = eval::figures(&outcomes);
         let json = figures

@@ -6,9 +6,8 @@ use serde_json::json;
 use super::progress::Progress;
 use super::{Context, output};
 use crate::error::{Error, Result};
-use crate::exchange::archive::{self, Selection};
 use crate::exchange::driver::{self, Format};
-use crate::exchange::folder;
+use crate::exchange::{Selection, archive, folder};
 use crate::text::plain::{counted, one_line};
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::progress::Progress;
 use super::{Context, output};
-use crate::client::{own_memory, settings};
+use crate::client::own_memory;
 use crate::error::{AtPath, Result};
 use crate::exchange::Report;
 use crate::exchange::driver::{self, Format, Options};
@@ -79,14 +79,16 @@ impl Import {
             Some(path) => vec![dunce::canonicalize(context.folder.join(path)).at("read", path)?],
             None => found(context)?,
         };
-        let claude_folder = context.environment.user_home.as_deref().map(settings::claude_folder);
+        let user_home = context.environment.user_home.as_deref();
+        let subagent_folders =
+            user_home.map(|home| own_memory::subagent_folders(&memory.place, home)).unwrap_or_default();
         let mut sources: Vec<(&PathBuf, Format)> = Vec::new();
         for path in &paths {
             let (progress, format) = (Progress::new("importing"), driver::recognise(path));
             let options = Options {
                 scope: self.scope,
                 old_folder: self.old_folder.as_deref(),
-                claude_folder: claude_folder.as_ref().and_then(|folder| dunce::canonicalize(folder).ok()),
+                subagent_folders: &subagent_folders,
                 progress: &|done, total| progress.show(done, total),
             };
             let imported = format.and_then(|format| {

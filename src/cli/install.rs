@@ -88,6 +88,9 @@ impl Options {
         let found = Client::WITH_HOOKS.into_iter().filter(|client| settings::is_present(*client, home));
         let clients: Vec<Client> =
             if self.clients.is_empty() { found.collect() } else { self.clients.clone() };
+        // This can take a while, so it comes before the settings are read.
+        let trouble =
+            (!self.dry_run).then(|| Store::open_upgraded(&context.environment.home).err()).flatten();
         let plans = plans(context, &clients, self.project, Some(&wiring(context)?))?;
         let mut notes = plugin_notes(home, &clients, "which brings the same; keep one of the two");
         notes.extend(self.project.then(|| FOR_PROJECT.to_owned()));
@@ -108,13 +111,7 @@ impl Options {
                 clients.iter().any(|client| Client::WITH_HOOKS.contains(client)).then(|| CAPTURED.to_owned()),
             );
         }
-        if !self.dry_run {
-            notes.extend(
-                Store::open_upgraded(&context.environment.home)
-                    .err()
-                    .map(|error| format!("The store needs a look: {error}.")),
-            );
-        }
+        notes.extend(trouble.map(|error| format!("The store needs a look: {error}.")));
         self.carry_out(context, &plans, ["added", "would add", "already there"], &notes)?;
         if context.out.json { Ok(()) } else { super::import::offer(context, !self.dry_run) }
     }

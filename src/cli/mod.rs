@@ -2,21 +2,29 @@
 
 mod brief;
 mod config;
+mod confirm;
+mod dismiss;
 mod doctor;
 mod edit;
 mod eval;
 mod export;
 mod flags;
 mod forget;
+mod history;
 mod import;
 mod install;
+mod instructions;
 mod link;
+mod list;
+mod log;
+mod mcp;
 mod model;
 mod output;
 mod progress;
 mod project;
 mod remember;
 mod repo;
+mod restore;
 mod review;
 mod search;
 mod show;
@@ -25,6 +33,7 @@ mod task;
 mod team;
 mod ui;
 mod validate;
+mod why;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -66,21 +75,21 @@ enum Command {
     /// Find records in every layer, best first
     Search(search::Search),
     /// List records, the latest changed first
-    List(search::List),
+    List(list::List),
     /// Show one record in full
     Show(show::Show),
     /// Show who changed a record, when and how
-    History(show::History),
+    History(history::History),
     /// Show the path from observations to a conclusion
-    Why(show::Why),
+    Why(why::Why),
     /// Make a new version of a record; with no flags, in $EDITOR
     Edit(edit::Edit),
     /// Bring back a forgotten or superseded record, or an earlier version
-    Restore(edit::Restore),
+    Restore(restore::Restore),
     /// Approve a rule that an agent wrote; works on a terminal only
-    Confirm(edit::Confirm),
+    Confirm(confirm::Confirm),
     /// Stop showing a reminder
-    Dismiss(edit::Dismiss),
+    Dismiss(dismiss::Dismiss),
     /// Link two records
     Link(link::Link),
     /// Remove a link
@@ -113,7 +122,7 @@ enum Command {
     /// Show how much use this project's memory has been
     Stats(stats::Stats),
     /// List the hooks' recent decisions, with reasons and scores
-    Log(stats::Log),
+    Log(log::Log),
     /// Check the store, the project, the clients, the hooks, the model and team sync
     Doctor(doctor::Doctor),
     /// Show the settings, or set one
@@ -125,7 +134,7 @@ enum Command {
     #[command(after_help = "Example:\n  okaeri uninstall --client codex")]
     Uninstall(install::Options),
     /// Print the block for CLAUDE.md or AGENTS.md that tells an agent how to use memory
-    Instructions(brief::Instructions),
+    Instructions(instructions::Instructions),
     /// Serve the MCP tools on stdin and stdout; the clients start this themselves
     #[command(after_help = "Example:\n  okaeri mcp -C ~/src/shop")]
     Mcp,
@@ -148,6 +157,7 @@ struct Context {
     out: Output,
     /// A person is at the keyboard, and may be asked.
     is_interactive: bool,
+    is_in_agent: bool,
 }
 
 impl Context {
@@ -169,28 +179,22 @@ pub fn main() -> ExitCode {
 
 fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
     let environment = Environment::read()?;
-    if let Some(Command::Mcp) = command {
-        // Cursor leaves its variable as it is when no folder is open.
-        let folder = folder
-            .filter(|folder| *folder != *"${workspaceFolder}")
-            .or_else(|| path_variable("CLAUDE_PROJECT_DIR"))
-            .unwrap_or_else(|| ".".into());
-        return crate::mcp::serve(environment, folder);
-    }
     // An agent's shell can have a terminal too.
-    let in_agent = || ["CLAUDECODE", "CODEX_THREAD_ID"].iter().any(|name| path_variable(name).is_some());
+    let is_in_agent = ["CLAUDECODE", "CODEX_THREAD_ID"].iter().any(|name| path_variable(name).is_some());
     let context = &Context {
-        config: Config::load(&environment.home.config()),
+        config: environment.config(),
         environment,
-        folder: folder.unwrap_or_else(|| ".".into()),
+        folder: folder.clone().unwrap_or_else(|| ".".into()),
         out: Output::new(json),
-        is_interactive: std::io::stdin().is_terminal() && !in_agent(),
+        is_interactive: std::io::stdin().is_terminal() && !is_in_agent,
+        is_in_agent,
     };
-    if !matches!(command, Some(Command::Doctor(_))) {
+    if !matches!(command, Some(Command::Doctor(_) | Command::Mcp)) {
         context.config.problems.iter().for_each(|problem| output::warn(problem));
     }
     let outcome = match command {
-        None | Some(Command::Mcp) => project::overview(context),
+        None => project::overview(context),
+        Some(Command::Mcp) => mcp::run(context, folder),
         Some(Command::Remember(command)) => command.run(context),
         Some(Command::Search(command)) => command.run(context),
         Some(Command::List(command)) => command.run(context),

@@ -94,7 +94,7 @@ fn total(census: &[(String, u32)]) -> usize {
     census.iter().map(|(_, count)| *count as usize).sum()
 }
 
-pub(super) fn json(memory: &Memory) -> Result<Value> {
+fn json(memory: &Memory) -> Result<Value> {
     let here = &memory.here;
     let census = memory.store.census(&here.project.id)?;
     Ok(json!({

@@ -66,7 +66,7 @@ fn from_lines(context: &Context, path: &Path, defaults: &Fields) -> Result<()> {
     let (input, name): (Box<dyn Read>, _) = if path == "-" {
         (Box::new(std::io::stdin()), Path::new("stdin"))
     } else {
-        (Box::new(File::open(path).at("read", path)?), path)
+        (Box::new(File::open(context.folder.join(path)).at("read", path)?), path)
     };
     let mut refused = 0;
     let mut memory = context.memory()?;

@@ -2,10 +2,10 @@ use clap::Args;
 
 use super::output::{self, DOUBTFUL};
 use super::{Context, edit};
+use crate::client::own_memory::INSTRUCTION_FILES;
 use crate::error::Result;
 use crate::memory::review::{Concern, Finding};
 use crate::memory::{Memory, Target};
-use crate::record::{Fields, Relation};
 use crate::text::plain::{counted, one_line};
 
 #[derive(Args)]
@@ -19,7 +19,7 @@ pub struct Review {
 impl Review {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (mut memory, out) = (context.memory()?, &context.out);
-        let findings = memory.review()?;
+        let findings = memory.review(&INSTRUCTION_FILES)?;
         if out.json {
             return out.array(&findings, |finding| memory.finding_json(finding));
         }
@@ -78,18 +78,7 @@ fn settle(context: &Context, memory: &mut Memory, finding: &Finding) -> Result<b
             }
             ("r" | "replace", _) => {
                 let text = context.out.ask("The new text:");
-                let replaced = finding
-                    .view
-                    .conflicts
-                    .iter()
-                    .chain(finding.other.iter().map(|other| &other.record))
-                    .chain([&finding.view.record]);
-                let fields = Fields {
-                    text,
-                    links: replaced.rev().map(|old| (Relation::Supersedes, old.id.to_string())).collect(),
-                    ..Fields::default()
-                };
-                memory.write(|writer| writer.remember(&fields).map(drop))
+                memory.write(|writer| writer.replace(finding, text).map(drop))
             }
             ("f" | "forget", _) => memory.write(|writer| writer.forget(&Target::Id(id)).map(drop)),
             ("s" | "skip" | "", _) => Ok(()),

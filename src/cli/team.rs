@@ -169,9 +169,11 @@ fn name_refusals(held_back: &[Refused], refused: &[Refused]) {
 fn sync(context: &Context, memory: &mut Memory) -> Result<()> {
     let (out, progress) = (&context.out, Progress::new("syncing"));
     out.flush()?;
-    let synced = team::sync(memory, &|done, total| progress.show(done, total))?;
+    let mut synced = team::Synced::default();
+    let outcome = team::sync(memory, &mut synced, &|done, total| progress.show(done, total));
     drop(progress);
     name_refusals(&synced.held_back, &synced.refused);
+    outcome.inspect_err(|_| synced.notices.iter().for_each(|notice| output::warn(notice)))?;
     out.either(
         || Ok(json!(synced)),
         || {

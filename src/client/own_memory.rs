@@ -7,11 +7,13 @@ use serde_json::Value;
 
 use super::settings::{claude_folder, codex_folder};
 use super::{Client, subagent};
-use crate::exchange::driver::{INDEX, loaded_part};
+use crate::exchange::driver::{self, Format, INDEX, SUBAGENT_FOLDERS, loaded_part};
 use crate::files;
 use crate::project::Place;
-use crate::record::Record;
+use crate::record::{Record, Scope};
 
+/// The files of a project that the clients load by themselves.
+pub const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const FILE_BYTES: u64 = 16 << 20;
 const SLUG_UNITS: usize = 200;
 
@@ -58,6 +60,26 @@ fn auto_memory(place: &Place, user_home: &Path) -> PathBuf {
     }
 }
 
+/// The real paths of the folders in which Claude Code's subagents keep notes, with the scope of each.
+pub fn subagent_folders(place: &Place, user_home: &Path) -> Vec<(PathBuf, Scope)> {
+    let real = |scope: Scope| {
+        let folder = subagent_folder(place, user_home, scope);
+        let real = dunce::canonicalize(&folder).ok()?;
+        // A link in a repository could lead to anybody's notes.
+        (scope == Scope::User || real == folder).then_some((real, scope))
+    };
+    [Scope::User, Scope::Project, Scope::Local].into_iter().filter_map(real).collect()
+}
+
+fn subagent_folder(place: &Place, user_home: &Path, scope: Scope) -> PathBuf {
+    let [shared, local] = SUBAGENT_FOLDERS;
+    match scope {
+        Scope::User => claude_folder(user_home).join(shared),
+        Scope::Project => place.root().join(".claude").join(shared),
+        Scope::Local => place.root().join(".claude").join(local),
+    }
+}
+
 /// The folders and files that hold other tools' memory of this project.
 pub fn find(place: &Place, user_home: &Path) -> Vec<PathBuf> {
     let servers =
@@ -65,20 +87,16 @@ pub fn find(place: &Place, user_home: &Path) -> Vec<PathBuf> {
     let servers = servers["mcpServers"].as_object().into_iter().flat_map(|servers| servers.values());
     let graphs =
         servers.filter_map(|server| server["env"]["MEMORY_FILE_PATH"].as_str()).chain(["memory.jsonl"]);
-    let in_project = [".claude/agent-memory", ".claude/agent-memory-local"]
-        .into_iter()
-        .chain(graphs)
-        .map(|name| place.named_file(name));
-    let own = [
-        auto_memory(place, user_home),
-        claude_folder(user_home).join("agent-memory"),
-        codex_folder(user_home).join("memories").join(INDEX),
-    ];
+    // The repository names these, so it must not lead the import to notes or archives of any other kind.
+    let is_graph = |path: &PathBuf| {
+        path.is_file() && !path.is_symlink() && matches!(driver::recognise(path), Ok(Format::KnowledgeGraph))
+    };
+    let graphs = graphs.map(|name| place.named_file(name)).filter(is_graph);
+    let subagents = subagent_folders(place, user_home).into_iter().map(|(folder, _)| folder);
+    let own = [auto_memory(place, user_home), codex_folder(user_home).join("memories").join(INDEX)];
     let mut found: Vec<PathBuf> = Vec::new();
-    for path in own
-        .into_iter()
-        .chain(in_project.filter(|path| !path.is_symlink()))
-        .filter_map(|path| dunce::canonicalize(path).ok())
+    for path in
+        own.into_iter().chain(subagents).chain(graphs).filter_map(|path| dunce::canonicalize(path).ok())
     {
         if !found.contains(&path) && (path.is_file() || !files::entries(&path).is_empty()) {
             found.push(path);
@@ -135,12 +153,10 @@ impl Loaded<'_> {
             }
             (Client::Claude, None) => Some(auto_memory(self.place, user_home)),
             (Client::Claude, Some(name)) => {
-                match subagent::memory_scope(name, &[project.join("agents"), own.join("agents")]).as_deref() {
-                    Some("user") => Some(own.join("agent-memory").join(name)),
-                    Some("project") => Some(project.join("agent-memory").join(name)),
-                    Some("local") => Some(project.join("agent-memory-local").join(name)),
-                    _ => None,
-                }
+                let scope = subagent::memory_scope(name, &[project.join("agents"), own.join("agents")]);
+                scope.and_then(|scope| {
+                    Some(subagent_folder(self.place, user_home, scope.parse().ok()?).join(name))
+                })
             }
         };
         let with_index = |folder: PathBuf| {

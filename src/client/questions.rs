@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::memory::gate::{Choice, Question};
+use crate::memory::question::{Choice, Question};
 
 const REPLY_TAG: &str = "<send_user_message_question_reply>";
 const MAX_QUESTIONS: usize = 20;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::lines::Lines;
-use super::{Progress, Report};
+use super::{Exported, Progress, Report, Selection};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::{Memory, Received, Writer};
 use crate::record::{Action, Change, ProjectId, RecordId, Scope, hex};
@@ -19,22 +19,6 @@ use crate::{files, guard, project};
 
 const VERSION: u32 = 1;
 const NAME: &str = "okaeri_archive";
-
-/// Which records an export takes, besides the project-scope ones of this project.
-#[derive(Clone, Copy, Default)]
-pub struct Selection {
-    pub all_projects: bool,
-    pub local: bool,
-    pub user: bool,
-}
-
-#[derive(Default, Serialize)]
-pub struct Exported {
-    pub records: usize,
-    /// Local-scope records that were left out.
-    pub left_out: usize,
-    pub warnings: Vec<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -23,12 +23,13 @@ pub struct Options<'a> {
     pub scope: Option<Scope>,
     /// Where the project was when Codex wrote about it.
     pub old_folder: Option<&'a Path>,
-    /// Claude Code's own folder, whose subagent memory is for every project.
-    pub claude_folder: Option<PathBuf>,
+    /// The real paths of the folders with this user's and this project's subagent memory, and their scopes.
+    pub subagent_folders: &'a [(PathBuf, Scope)],
     pub progress: Progress<'a>,
 }
 
-const SUBAGENT_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
+/// The names of the folders with a folder of notes for each subagent: the shared one and the local one.
+pub const SUBAGENT_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
 
 fn is_plain(path: &Path) -> bool {
     path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("txt"))
@@ -162,13 +163,11 @@ fn save(
 /// The subagent that a file belongs to, and the scope that its place gives it.
 fn owner(file: &Path, options: &Options) -> (Option<String>, Scope) {
     let found = file.ancestors().skip(1).find_map(|folder| {
-        let parent =
-            folder.parent().filter(|parent| SUBAGENT_FOLDERS.iter().any(|name| parent.ends_with(name)))?;
-        let scope = match () {
-            _ if parent.ends_with(SUBAGENT_FOLDERS[1]) => Scope::Local,
-            _ if parent.parent() == options.claude_folder.as_deref() => Scope::User,
-            _ => Scope::Project,
-        };
+        let parent = folder.parent()?;
+        let known =
+            options.subagent_folders.iter().find(|(known, _)| known == parent).map(|(_, scope)| *scope);
+        let scope =
+            known.or(SUBAGENT_FOLDERS.iter().any(|name| parent.ends_with(name)).then_some(Scope::Local))?;
         Some((Some(folder.file_name()?.to_string_lossy().into_owned()), scope))
     });
     found.unwrap_or((None, Scope::Local))

@@ -10,8 +10,8 @@ use crate::memory::{Memory, Saved, not_a_field};
 use crate::record::Fields;
 use crate::store::Lock;
 
-/// Records in one transaction: enough to be quick, few enough that hooks get the lock in time.
-pub const BATCH: usize = 400;
+/// The most lines that are read before they are saved and answered.
+const BATCH: usize = 400;
 
 /// Saves each line, with `defaults` for the fields that it leaves out. `report` hears of a line
 /// only once it is durable. A bad line never stops the rest.
@@ -25,26 +25,31 @@ pub fn remember(
     while let Some(first) = lines.next() {
         // A script may wait for each answer before it writes its next line.
         let ready = std::iter::from_fn(|| lines.has_more_ready().then(|| lines.next())?);
-        let batch: Vec<_> = [first]
-            .into_iter()
-            .chain(ready)
-            .take(BATCH)
-            .map(|(number, line)| (number, line.and_then(|line| parse(&line, defaults))))
-            .collect();
-        let is_full = batch.len() == BATCH;
-        let outcomes = memory.write(|writer| {
-            let save = |(fields, unknown): (Fields, Vec<String>)| {
-                let mut saved = writer.transaction.attempt(|| writer.remember(&fields))?;
-                saved.warnings.extend(unknown.iter().map(|key| not_a_field(key)));
-                Ok(saved)
-            };
-            let keep_going = |(number, parsed): (usize, Result<_>)| match parsed.and_then(save) {
-                Err(error) if !error.is_refusal() => Err(error),
-                outcome => Ok((number, outcome)),
-            };
-            batch.into_iter().map(keep_going).collect()
-        })?;
-        report(memory, outcomes)?;
+        let batch: Vec<_> = [first].into_iter().chain(ready).take(BATCH).collect();
+        let (is_full, mut parsed, mut outcomes) = (batch.len() == BATCH, Vec::new(), Vec::new());
+        for (number, line) in batch {
+            match line.and_then(|line| parse(&line, defaults)) {
+                Ok((fields, unknown)) => parsed.push((number, fields, unknown)),
+                Err(error) => outcomes.push((number, Err(error))),
+            }
+        }
+        let written = memory.write_each(
+            parsed,
+            |writer, (_, fields, _)| writer.remember(fields),
+            |(number, _, unknown), mut saved| {
+                saved
+                    .iter_mut()
+                    .for_each(|saved| saved.warnings.extend(unknown.iter().map(|key| not_a_field(key))));
+                outcomes.push((number, saved));
+            },
+        );
+        outcomes.sort_by_key(|(number, _)| *number);
+        // A script pairs answers with its lines by their order, so after a failure none may be skipped.
+        if written.is_err() {
+            let last_written = outcomes.iter().rposition(|(_, outcome)| outcome.is_ok());
+            outcomes.truncate(last_written.map_or(0, |at| at + 1));
+        }
+        report(memory, outcomes).and(written)?;
         if is_full {
             Lock::give_way();
         }

@@ -24,7 +24,23 @@ use crate::memory::Received;
 /// Hears how many items are done, of how many.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
-/// What an import did, or an export.
+/// Which records an export takes, besides the project-scope ones of this project.
+#[derive(Clone, Copy, Default)]
+pub struct Selection {
+    pub all_projects: bool,
+    pub local: bool,
+    pub user: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Exported {
+    pub records: usize,
+    /// Local-scope records that were left out.
+    pub left_out: usize,
+    pub warnings: Vec<String>,
+}
+
+/// What an import did.
 #[derive(Default, Serialize)]
 pub struct Report {
     pub created: usize,

@@ -1,6 +1,6 @@
 //! Project-scope records as Markdown under `.okaeri/memory/`, shared through git.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::folder::{self, Folder};
 use super::{Progress, Report, record_file, walk};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::{Memory, REPOSITORY_FOLDER};
-use crate::record::{Body, Kind, RecordId, Relation, digest};
+use crate::record::{Body, Change, Kind, RecordId, Relation, digest};
 use crate::store::Mark;
 use crate::store::bookkeeping::Page;
 
@@ -34,7 +34,7 @@ pub struct Synced {
 }
 
 /// How the folder and the log stood after the last sync.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Settled {
     seq: i64,
     /// By name: the size and time, and the digest of the content.
@@ -52,7 +52,7 @@ pub fn switch(memory: &mut Memory, on: bool) -> Result<()> {
     })
 }
 
-pub fn path(memory: &Memory) -> Result<PathBuf> {
+fn path(memory: &Memory) -> Result<PathBuf> {
     let path = memory.here.root.join(REPOSITORY_FOLDER);
     match path.ancestors().take(2).find(|folder| folder.is_symlink() || folder.is_file()) {
         Some(odd) => {
@@ -71,12 +71,24 @@ pub fn sync(
     memory.ensure_on()?;
     let (path, mut synced) = (path(memory)?, Synced::default());
     let folder = Folder::read(memory, &path, true, &mut synced.report);
-    synced.waiting_rules = incoming_rules(memory, &folder)?;
+    // A file that cannot be judged now is not taken, lest it turn out to be a rule that nobody saw.
+    let mut ids = Vec::new();
+    for (id, (file, _)) in &folder.entries {
+        match incoming_rule(memory, &folder, id) {
+            Ok(rule) => synced.waiting_rules.extend(rule),
+            Err(error) if error.is_refusal() => {
+                synced.report.refuse(file, 0, &error);
+                continue;
+            }
+            Err(error) => return Err(error),
+        }
+        ids.push(id);
+    }
     if !synced.waiting_rules.is_empty() && accept(&synced.waiting_rules) {
         synced.waiting_rules.clear();
     }
     let is_held = |id: &RecordId| synced.waiting_rules.binary_search_by_key(&id, |rule| &rule.id).is_ok();
-    let ids = folder.entries.keys().filter(|id| !is_held(id)).collect();
+    ids.retain(|id| !is_held(id));
     folder.take_all(memory, ids, progress, &mut synced.report)?;
     let (project, seq) = (&memory.here.project.id, memory.store.last_seq()?);
     let records = folder::records(memory, |stored| {
@@ -105,36 +117,32 @@ pub fn sync(
             .map(|(name, stamp)| (name.clone(), (stamp, content_digest(&path.join(name)))))
             .collect();
         files.retain(|name, _| synced.waiting_rules.iter().all(|rule| !rule.path.ends_with(name)));
-        let _ = page(memory).update(|settled| *settled = Settled { seq, files });
+        let _ = page(memory).update(|settled| *settled = Some(Settled { seq, files }));
     }
     synced.written = pages.into_iter().map(|(file, _)| file).collect();
     Ok(synced)
 }
 
-fn incoming_rules(memory: &Memory, folder: &Folder) -> Result<Vec<IncomingRule>> {
-    let mut rules = Vec::new();
-    for (id, (path, _)) in &folder.entries {
-        let Ok(Some(change)) = folder.news(memory, id) else { continue };
-        let Some(body) = change.body.as_ref() else { continue };
-        let mut instructs = body.instructs();
-        for touched in body.linked(Relation::Supersedes).chain([id]) {
-            instructs |= memory.get(touched)?.is_some_and(|stored| stored.record.body.instructs());
-        }
-        let Body { text, forgotten, .. } = body.clone();
-        let text = crate::guard::clean(&text).into_owned();
-        rules.extend(instructs.then(|| IncomingRule {
-            id: id.clone(),
-            path: path.clone(),
-            author: change.author,
-            text,
-            forgotten,
-        }));
+fn incoming_rule(memory: &Memory, folder: &Folder, id: &RecordId) -> Result<Option<IncomingRule>> {
+    let Some(Change { body: Some(body), author, .. }) = folder.news(memory, id)? else { return Ok(None) };
+    let mut instructs = body.instructs();
+    for touched in body.linked(Relation::Supersedes).chain([id]) {
+        let in_folder = folder.entries.get(touched).and_then(|(_, file)| file.body.as_ref());
+        instructs |= in_folder.is_some_and(Body::instructs)
+            || memory.get(touched)?.is_some_and(|stored| stored.record.body.instructs());
     }
-    Ok(rules)
+    Ok(instructs.then(|| IncomingRule {
+        id: id.clone(),
+        path: folder.entries[id].0.clone(),
+        author,
+        text: crate::guard::clean(&body.text).into_owned(),
+        forgotten: body.forgotten,
+    }))
 }
 
-fn page(memory: &Memory) -> Page<Settled> {
-    Page::new(memory.store.home(), "repository", &[&memory.here.root.to_string_lossy()], false)
+/// One for all of the project's checkouts: they share the store, so a sync in any of them settles it.
+fn page(memory: &Memory) -> Page<Option<Settled>> {
+    Page::new(memory.store.home(), "repository", &[memory.here.project.id.as_str()], false)
 }
 
 fn listing(folder: &Path) -> impl Iterator<Item = (String, String)> {
@@ -149,20 +157,27 @@ fn content_digest(file: &Path) -> String {
     digest(&[&walk::read(file).unwrap_or_default()])
 }
 
-/// How many files and records have changed since the last sync. Takes nothing from the files.
-pub fn differing(memory: &Memory) -> Result<usize> {
-    if !is_enabled(memory)? {
-        return Ok(0);
-    }
-    let (Ok(path), Settled { seq, mut files }) = (path(memory), page(memory).read()) else { return Ok(0) };
+/// In how many records the folder and the store have changed since the last sync, or `None` if no
+/// sync is on record. Takes nothing from the files.
+pub fn differing(memory: &Memory) -> Result<Option<usize>> {
+    let Some(path) = is_enabled(memory)?.then(|| path(memory).ok()).flatten() else { return Ok(Some(0)) };
+    let Some(Settled { seq, mut files }) = page(memory).read() else { return Ok(None) };
     let differs = |(name, stamp): &(String, String)| match files.remove(name) {
-        Some((old_stamp, content)) => old_stamp != *stamp && content != content_digest(&path.join(name)),
+        Some((old_stamp, content)) => {
+            old_stamp != *stamp && !memory.is_late() && content != content_digest(&path.join(name))
+        }
         None => true,
     };
-    let mut count = listing(&path).filter(differs).count() + files.len();
+    let mut names: Vec<String> = listing(&path).filter(differs).map(|(name, _)| name).collect();
+    names.extend(files.into_keys());
+    // A file's name ends in its record's id.
+    let counted: BTreeSet<_> =
+        names.iter().filter_map(|name| name.trim_end_matches(".md").rsplit('-').next()).collect();
+    let mut count = names.len();
     for kind in Kind::ALL.iter().filter(|kind| !kind.is_conversation()) {
         let changed = memory.store.of_kind_since(&memory.here.project.id, *kind, seq, 1_000)?;
-        count += changed.iter().filter(|stored| stored.record.is_shared_in(&memory.here.project.id)).count();
+        let shared = changed.iter().filter(|stored| stored.record.is_shared_in(&memory.here.project.id));
+        count += shared.filter(|stored| !counted.contains(stored.record.id.as_str())).count();
     }
-    Ok(count)
+    Ok(Some(count))
 }

@@ -1,4 +1,4 @@
-//! Replaces secrets with a placeholder. Every text passes here on its way to disk, to a model or
+//! Replaces secrets with a placeholder. Every text passes here on its way to disk, to the agent or
 //! to the network, and before it is cut: half a key matches no rule.
 
 mod named;

@@ -11,7 +11,7 @@ use crate::client::reply::{Message, Reply};
 use crate::error::Result;
 use crate::guard;
 use crate::memory::capture::Capture;
-use crate::memory::gate::Question;
+use crate::memory::question::Question;
 use crate::store::activity::{Event, Outcome};
 use crate::text::ask::{Want, wants_credential};
 
@@ -99,7 +99,7 @@ fn keep(call: &Call, answered: Vec<Answered>) -> Result<()> {
     }
     let request = call.transcript().and_then(|transcript| transcript.last_exchange().0).map(|turn| turn.text);
     let event = call.payload.text("tool_use_id").or(call.payload.turn()).unwrap_or_default();
-    let kept = call.capture(&call.session(), Outcome::AnswerKept, |memory, at| {
+    call.capture(&call.session(), Outcome::AnswerKept, |memory, at| {
         let capture = |(question, chosen): &Answered| {
             let skipped = |why: &&str| {
                 call.log(Event { project: memory.and_then(registered), ..call.event(Outcome::Skipped, why) })
@@ -107,6 +107,5 @@ fn keep(call: &Call, answered: Vec<Answered>) -> Result<()> {
             Capture::answer(question, chosen, request.as_deref(), event, at).inspect_err(skipped).ok()
         };
         answered.iter().filter_map(capture).collect()
-    });
-    kept.map(drop)
+    })
 }

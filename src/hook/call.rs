@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::memory::capture::{Capture, Circumstances};
 use crate::memory::{CatchUp, Memory, Unsaved};
 use crate::project::Place;
-use crate::record::{Origin, ProjectId, RecordId};
+use crate::record::{Origin, ProjectId};
 use crate::store::Store;
 use crate::store::activity::{self, Event, Outcome};
 use crate::store::bookkeeping::Page;
@@ -45,7 +45,7 @@ pub struct Call {
 impl Call {
     pub fn new(hook: &'static str, environment: Environment, options: &Options, payload: Payload) -> Self {
         Self {
-            config: Config::load(&environment.home.config()),
+            config: environment.config(),
             client: options.client.unwrap_or_else(|| payload.client()),
             dry_run: options.dry_run,
             explanation: RefCell::default(),
@@ -168,15 +168,15 @@ impl Call {
     }
 
     /// Makes captures and stores them, or leaves them in the spool if the store cannot take them
-    /// now. Returns the ids of the records that are new.
+    /// now.
     pub fn capture(
         &self,
         session: &Session,
         outcome: Outcome,
         make: impl FnOnce(Option<&Memory>, &Circumstances) -> Vec<Capture>,
-    ) -> Result<Vec<RecordId>> {
+    ) -> Result<()> {
         let (place, mut opened) = match self.memory(session) {
-            Ok(None) => return Ok(Vec::new()),
+            Ok(None) => return Ok(()),
             Ok(Some(memory)) => (memory.place.clone(), Ok(memory)),
             Err(error) => (self.place(session)?, Err(error)),
         };
@@ -189,7 +189,7 @@ impl Call {
         let captures = make(opened.as_ref().ok(), &at);
         if self.dry_run || captures.is_empty() {
             captures.iter().for_each(|capture| self.explain(|| format!("would save {capture}")));
-            return Ok(Vec::new());
+            return Ok(());
         }
         let unsaved =
             Unsaved { place, caller: self.environment.caller(Origin::Capture, &self.config), captures };
@@ -204,12 +204,12 @@ impl Call {
                 self.trouble.replace(Some(error).filter(|error| !matches!(error, Error::Locked(_))));
                 (unsaved.captures.iter().filter_map(Capture::id).cloned().collect(), "left in the spool")
             }
-            (None, Ok(_)) => return Ok(Vec::new()),
+            (None, Ok(_)) => return Ok(()),
         };
         if !ids.is_empty() {
-            self.log(Event { project, records: ids.clone(), ..self.event(outcome, reason) });
+            self.log(Event { project, records: ids, ..self.event(outcome, reason) });
         }
-        Ok(ids)
+        Ok(())
     }
 
     pub fn event(&self, outcome: Outcome, reason: &str) -> Event {

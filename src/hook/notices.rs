@@ -103,12 +103,15 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
         {
             parts.push(format!("project {0} has the same remote as this one, and nothing was merged; `okaeri project merge {0}` joins them", plain(&rival.name)));
         }
-        if differing > 0 && told.tell(&[memory.here.project.id.as_str(), &differing.to_string()], today, 1) {
-            parts.push(format!(
-                "memory and {REPOSITORY_FOLDER} differ in {} (`okaeri repo sync`)",
-                counted(differing, "record")
-            ));
-        }
+        let drift = match differing {
+            Some(0) => None,
+            Some(count) => Some(format!("differ in {}", counted(count, "record"))),
+            None => Some("have not been compared lately".to_owned()),
+        };
+        let drift = drift.filter(|drift| told.tell(&[memory.here.project.id.as_str(), drift], today, 1));
+        parts.extend(
+            drift.map(|drift| format!("memory and {REPOSITORY_FOLDER} {drift} (`okaeri repo sync`)")),
+        );
         let reminders = brief.entries.iter().filter(|entry| entry.is_reminder).map(|entry| &entry.view);
         parts.extend(named("reminder", reminders.filter(|view| told.tell(&[view.id().as_str()], today, 1))));
         let mut is_newly_overdue = |view: &&View| {

@@ -28,11 +28,9 @@ fn handle(call: &Call) -> Result<Reply> {
         .map(prompt::summary_part)
         .or_else(|| call.transcript()?.summary());
     match summary {
-        Some(summary) => call
-            .capture(&call.session(), Outcome::Checkpointed, |_, at| {
-                Vec::from_iter(Capture::summary(&summary, at))
-            })
-            .map(drop)?,
+        Some(summary) => call.capture(&call.session(), Outcome::Checkpointed, |_, at| {
+            Vec::from_iter(Capture::summary(&summary, at))
+        })?,
         // The summary is encrypted, so the snapshot has to do; it is taken now if it was not before.
         None => checkpoint::snapshot(call).map(drop)?,
     }

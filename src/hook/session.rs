@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::memory::gate::Question;
+use crate::memory::question::Question;
 use crate::record::{ProjectId, RecordId};
 
 /// A second delivery of one event, through a plugin and the settings, comes within this time.

@@ -71,7 +71,14 @@ fn handle(call: &Call) -> Result<Reply> {
         bytes: brief.text.len(),
         ..call.event(Outcome::Briefed, source)
     });
-    let to_human = if is_attended { attend(call, &session, memory, &brief)? } else { None };
+    // The brief counts as shown from here on, so no failure may keep it back.
+    let attended = is_attended.then(|| attend(call, &session, memory, &brief)).transpose();
+    let to_human = attended
+        .unwrap_or_else(|error| {
+            call.trouble.replace(Some(error));
+            None
+        })
+        .flatten();
     Ok(Reply { to_agent: (!brief.text.is_empty()).then_some(Message::Context(brief.text)), to_human })
 }
 
@@ -111,12 +118,13 @@ fn attend(call: &Call, session: &Session, memory: Memory, brief: &Brief) -> Resu
     }
     let mut first_shown = Vec::new();
     for entry in brief.entries.iter().filter(|entry| entry.is_reminder) {
-        if !memory.store.has_reminder_mark(&entry.view.record, &Mark::FirstShown)? {
+        if memory.store.reminder_mark(&entry.view.record, &Mark::FirstShown)?.is_none() {
             first_shown.push(entry.view.id().clone());
         }
     }
+    let is_late = memory.is_late();
     drop(memory);
-    if !first_shown.is_empty() {
+    if !first_shown.is_empty() && !is_late {
         // If this is lost the reminder is shown for longer, which is no reason to lose the brief.
         let _ = call.capture(session, Outcome::Briefed, |_, _| vec![Capture::Shown(first_shown)]);
     }

@@ -5,7 +5,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::config::Config;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::record::Origin;
@@ -55,15 +54,16 @@ fn work(
     woken: &Receiver<Option<Sender<()>>>,
     notices: &Mutex<Vec<String>>,
 ) {
-    let open = || environment.memory(folder, Origin::Agent, Config::load(&environment.home.config()));
+    let open = || environment.memory(folder, Origin::Agent, environment.config());
     // A failure is kept for `team status` and `doctor`, and the next round tries again.
     let sync = || -> Result<()> {
-        let synced = team::sync(&mut open()?, &|_, _| {})?;
+        let mut synced = team::Synced::default();
+        let outcome = team::sync(&mut open()?, &mut synced, &|_, _| {});
         if let Ok(mut notices) = notices.lock() {
             notices.retain(|old| !synced.notices.contains(old));
             notices.extend(synced.notices);
         }
-        Ok(())
+        outcome
     };
     let _ = (
         sync(),

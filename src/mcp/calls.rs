@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::memory::brief::{Request, Subagent};
 use crate::memory::entry::Style;
 use crate::memory::{Filter, Memory, Outcome, Saved, Target, Validation, View};
-use crate::record::{Kind, Scope, Status};
+use crate::record::{Fields, Kind, Scope, Status};
 use crate::text::plain::{counted, inline, printable, without_tags};
 
 /// Both clients cut or set aside a result of about 40,000 bytes.
@@ -143,11 +143,13 @@ fn read(memory: &Memory, arguments: &Arguments) -> Result<String> {
 
 fn update(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
     let (id, version) = (arguments.required_id()?, arguments.number("version")?);
-    if arguments.switch("dismiss") {
+    let (fields, warnings) = arguments.fields(&["memory_id", "restore", "dismiss"])?;
+    if (arguments.switch("restore") || arguments.switch("dismiss")) && fields != Fields::default() {
+        return Err(Error::invalid("`restore` and `dismiss` take no fields; change those in a second call"));
+    } else if arguments.switch("dismiss") {
         let view = memory.write(|writer| writer.dismiss(&id))?;
         return Ok(format!("Dismissed [{}] {}; it stays in search.", view.id(), in_project(memory)));
     }
-    let (fields, warnings) = arguments.fields(&["memory_id", "restore", "dismiss"])?;
     let saved = memory.write(|writer| {
         if arguments.switch("restore") {
             writer.restore(&id, version)

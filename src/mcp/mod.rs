@@ -14,7 +14,6 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::config::Config;
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::guard;
@@ -67,7 +66,7 @@ impl Server {
         let mut memory = self.environment.memory(
             if self.folder.is_dir() { &self.folder } else { &self.main_folder },
             Origin::Agent,
-            Config::load(&self.environment.home.config()),
+            self.environment.config(),
         )?;
         memory.ensure_on()?;
         if let Some(project) = arguments.text("project") {

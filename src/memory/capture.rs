@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::gate::Question;
+use super::question::Question;
 use crate::guard;
 use crate::record::{Body, Kind, LONG_TEXT_BYTES, RecordId, TEXT_CHARS};
 use crate::text::ask::{self, Want};
@@ -107,7 +107,7 @@ impl Capture {
             guard::clean(&chosen.iter().map(described).collect::<Vec<_>>().join("; ")).trim().to_owned();
         let body = Body {
             text: if text.chars().nth(TEXT_CHARS).is_some() { clip_middle(&text, TEXT_CHARS) } else { text },
-            answers: vec![clean(&question.text, 1_000)],
+            answers: vec![question.as_stored()],
             options: labels().map(|label| clean(label, 200)).collect(),
             context: Some(joined(lines)).filter(|context| !context.is_empty()),
             confidence: 0.9,

@@ -7,6 +7,19 @@ use crate::record::{Body, Fields, Kind, Origin, Record, Relation};
 use crate::store::Mark;
 use crate::text::plain::{clip, one_line};
 
+impl Record {
+    /// Any new version ends a conflict between versions, and a tag or a link must not do so unseen.
+    pub(super) fn ensure_one_version(&self) -> Result<()> {
+        if self.rival_changes.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Clash(format!(
+            "{0} was edited in two places; first choose a version (`okaeri restore {0} --version N`) or edit its text",
+            self.id
+        )))
+    }
+}
+
 impl Writer<'_> {
     /// Changes the fields that were given and no others. With `base`, refuses if the record has
     /// moved on from that version.
@@ -27,15 +40,11 @@ impl Writer<'_> {
                 former.id
             )));
         }
-        // Any new version ends a conflict between versions, and a tag or a link must not do so unseen.
-        if !former.rival_changes.is_empty() && fields.text.is_none() {
-            return Err(Error::Clash(format!(
-                "{0} was edited in two places; first choose a version (`okaeri restore {0} --version N`) or give the text",
-                former.id
-            )));
+        if fields.text.is_none() {
+            former.ensure_one_version()?;
         }
         let mut draft = self.draft(former.id.clone(), former.scope, former.body.clone(), fields)?;
-        self.vouch(&former.body, &mut draft.body);
+        self.vouch(Some(&former.body), &mut draft.body);
         self.add_links(&mut draft, &fields.links)?;
         self.save(draft, Some(&former))
     }
@@ -51,13 +60,7 @@ impl Writer<'_> {
                 .links
                 .iter()
                 .try_for_each(|link| self.refuse_cycle(&former.id, link.relation, &link.to))?;
-            self.vouch(&former.body, &mut draft.body);
-            // A hypothesis loses its verdict with the evidence for it.
-            for link in former.body.links.iter().filter(|link| link.relation.verdict().is_some()) {
-                if !draft.body.linked(link.relation).any(|to| *to == link.to) {
-                    self.unlink(former.id.as_str(), link.relation, link.to.as_str())?;
-                }
-            }
+            self.vouch(Some(&former.body), &mut draft.body);
         }
         draft.body.forgotten = false;
         for newer in self.store.linking(&former.id, Relation::Supersedes)? {
@@ -69,7 +72,13 @@ impl Writer<'_> {
             }
             self.unlink(newer.as_str(), Relation::Supersedes, former.id.as_str())?;
         }
-        self.save(draft, Some(&former))
+        let saved = self.save(draft, Some(&former))?;
+        for link in &former.body.links {
+            if !saved.view.record.body.linked(link.relation).any(|to| *to == link.to) {
+                self.withdraw_verdict(link.relation, &link.to)?;
+            }
+        }
+        Ok(saved)
     }
 
     /// A human approves a rule that an agent wrote.
@@ -95,19 +104,18 @@ impl Writer<'_> {
     }
 
     pub(super) fn amend(&self, record: &Record, change: impl FnOnce(&mut Body)) -> Result<Saved> {
+        record.ensure_one_version()?;
         let mut draft = Draft::of(record);
         change(&mut draft.body);
         self.save(draft, Some(record))
     }
 
     /// New words in a rule are confirmed only if a human wrote them.
-    fn vouch(&self, former: &Body, body: &mut Body) {
-        if body.kind != Kind::Rule {
-            body.unconfirmed = false;
-        } else if !former.reads_as(body) {
-            body.unconfirmed = self.caller.origin != Origin::Human;
-        } else {
-            body.unconfirmed = former.unconfirmed;
-        }
+    pub fn vouch(&self, former: Option<&Body>, body: &mut Body) {
+        body.unconfirmed = match former.filter(|former| former.reads_as(body)) {
+            _ if body.kind != Kind::Rule => false,
+            Some(former) => former.unconfirmed,
+            None => self.caller.origin != Origin::Human,
+        };
     }
 }

@@ -1,5 +1,6 @@
 //! Forgetting, which can be undone, and purging, which cannot.
 
+use super::remember::Draft;
 use super::{Memory, View, Writer};
 use crate::error::{Error, Result};
 use crate::record::{Action, ProjectId, Record, RecordId};
@@ -25,7 +26,11 @@ const TELLING_BYTES: usize = 8;
 
 impl Writer<'_> {
     pub fn forget(&self, target: &Target) -> Result<Vec<View>> {
-        let forget = |record: Record| Ok(self.amend(&record, |body| body.forgotten = true)?.view);
+        let forget = |record: Record| {
+            let mut draft = Draft::of(&record);
+            draft.body.forgotten = true;
+            Ok(self.save(draft, Some(&record))?.view)
+        };
         self.targets(target)?.into_iter().map(forget).collect()
     }
 }
@@ -36,26 +41,13 @@ impl Memory {
             Target::Id(id) => return Ok(vec![self.find(id)?.record]),
             Target::Source(source) => self.source_id(source),
         };
-        let records = self.of_source(&source)?;
+        let records: Vec<_> =
+            self.of_source(&source, u32::MAX)?.into_iter().map(|stored| stored.record).collect();
         if records.is_empty() {
             return Err(Error::NotFound(format!(
                 "no record here has the source `{source}`; `okaeri list` shows each one's source"
             )));
         }
-        Ok(records)
-    }
-
-    pub(super) fn of_source(&self, source: &str) -> Result<Vec<Record>> {
-        let mut records = Vec::new();
-        for project in self.visible() {
-            records.extend(
-                self.store.with_source(&project, source, u32::MAX)?.into_iter().map(|stored| stored.record),
-            );
-        }
-        // The same path in another project is another file.
-        records.retain(|record| {
-            record.body.source_project.as_ref().is_none_or(|own| *own == self.here.project.id)
-        });
         Ok(records)
     }
 
@@ -95,7 +87,7 @@ impl Memory {
         }
         purged.out_of_reach.dedup();
         purged.out_of_reach.extend(OUT_OF_REACH.map(str::to_owned));
-        purged.also_in = self.holders(&texts)?;
+        purged.also_in = self.quoting(&texts)?;
         Ok(purged)
     }
 
@@ -120,16 +112,19 @@ impl Memory {
             tombstones
                 .extend(lineage.changes().iter().filter(|change| change.action == Action::Purge).cloned());
         }
-        let missed = self.store.lock().map(|_lock| self.store.scrub(&tombstones))?;
-        self.write(|writer| {
-            waiting.into_iter().try_for_each(|(record, _)| {
-                writer.transaction.remove_mark(Mark::STORE, &Mark::Unscrubbed(record))
-            })
-        })?;
-        Ok(missed)
+        let scrubbed = self.store.lock().map(|_lock| self.store.scrub(&tombstones))?;
+        if !scrubbed.is_unfinished {
+            self.write(|writer| {
+                waiting.into_iter().try_for_each(|(record, _)| {
+                    writer.transaction.remove_mark(Mark::STORE, &Mark::Unscrubbed(record))
+                })
+            })?;
+        }
+        Ok(scrubbed.missed)
     }
 
-    fn holders(&self, texts: &[String]) -> Result<Vec<(RecordId, String)>> {
+    /// The records that hold one of `texts` in any version, with their project's name.
+    fn quoting(&self, texts: &[String]) -> Result<Vec<(RecordId, String)>> {
         let texts: Vec<&str> = texts.iter().map(|text| text.trim_end_matches('.')).collect();
         let mut holders: Vec<(RecordId, String)> = Vec::new();
         self.store.scan_log(None, |mut change| {

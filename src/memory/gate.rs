@@ -1,85 +1,24 @@
 //! Does memory answer what the agent is about to ask?
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
-
-use serde::{Deserialize, Serialize};
 
 use super::entry::Style;
-use super::rank::{Query, best_passage};
+use super::question::{MAX_QUESTIONS, Question};
+use super::rank::best_passage;
 use super::{Memory, View};
 use crate::config::GateMode;
 use crate::error::Result;
 use crate::guard;
-use crate::record::{Kind, RecordId};
+use crate::record::{Kind, Record, RecordId};
 use crate::store::question_term;
 use crate::text::ask::{self, Want};
 use crate::text::plain::{clip, inline};
-use crate::text::tokenizer::subject_terms;
 
 /// A score from which memory likely answers, and one from which it almost surely does.
 pub const LIKELY: f32 = 0.5;
 const STRONG: f32 = 0.73;
 const SHOWN: usize = 3;
 pub(super) const CANDIDATES: usize = 5;
-const MAX_QUESTIONS: usize = 4;
-const READ_BYTES: usize = 2_000;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Question {
-    pub text: String,
-    pub header: Option<String>,
-    pub options: Vec<Choice>,
-    /// The message that the question stands in.
-    #[serde(skip)]
-    pub background: String,
-    /// What [`Self::want`] has worked out.
-    #[serde(skip)]
-    pub want: OnceLock<Want>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Choice {
-    pub label: String,
-    pub description: String,
-}
-
-impl Question {
-    /// The last asks of a free-form message.
-    pub fn in_message(message: &str) -> Vec<Self> {
-        let mut asks = ask::find(message);
-        if asks.iter().any(|ask| ask.want == Want::Knowledge) {
-            asks.retain(|ask| ask.want == Want::Knowledge);
-        }
-        let background = &message[message.ceil_char_boundary(message.len().saturating_sub(READ_BYTES))..];
-        let question =
-            |ask: ask::Ask| Self { text: ask.sentence, background: background.to_owned(), ..Self::default() };
-        asks.split_off(asks.len().saturating_sub(MAX_QUESTIONS)).into_iter().map(question).collect()
-    }
-
-    pub fn want(&self) -> Want {
-        *self.want.get_or_init(|| ask::want_of(&self.text))
-    }
-
-    pub fn terms(&self) -> Vec<String> {
-        subject_terms(&self.text[..self.text.floor_char_boundary(READ_BYTES)])
-    }
-
-    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let options = self.options.iter_mut().flat_map(|option| [&mut option.label, &mut option.description]);
-        [&mut self.text].into_iter().chain(&mut self.header).chain(options)
-    }
-
-    fn query(&self) -> Query {
-        let labels: Vec<&str> =
-            self.options.iter().map(|option| option.label.as_str()).chain(self.header.as_deref()).collect();
-        let around = subject_terms(&format!("{}\n{}", labels.join("\n"), self.background));
-        let main = self.terms();
-        // "Which one do you want?" is about whatever stands around it.
-        let (main, background) = if main.is_empty() { (around, Vec::new()) } else { (main, around) };
-        Query { main, background, without_agent_speech: true }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -117,23 +56,23 @@ impl Memory {
         let mut candidates = Vec::new();
         for (number, question) in questions.iter().enumerate().take(MAX_QUESTIONS * 2) {
             if question.want() == Want::Knowledge {
-                candidates.extend(
-                    self.candidates_for(number, question)?
-                        .into_iter()
-                        .filter(|found| found.view.is_for(agent)),
-                );
+                candidates.extend(self.candidates_for(number, question, agent)?);
             }
         }
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(candidates)
     }
 
-    fn candidates_for(&self, number: usize, question: &Question) -> Result<Vec<Candidate>> {
+    fn candidates_for(
+        &self,
+        number: usize,
+        question: &Question,
+        agent: Option<&str>,
+    ) -> Result<Vec<Candidate>> {
         let (query, mut candidates) = (question.query(), Vec::new());
+        let wanted = |record: &Record| record.body.is_for(agent);
         if ask::has_subject(&question.text) {
-            // As it was stored: past the guard, on one line, and no longer than a question may be.
-            let stored = clip(&crate::text::plain::one_line(&guard::clean(&question.text)), 1_000);
-            for (view, span) in self.holding(&question_term(&stored), CANDIDATES)? {
+            for (view, span) in self.holding(&question_term(&question.as_stored()), CANDIDATES, wanted)? {
                 let passage = best_passage(&view.record.body.text, span, &query.main);
                 candidates.push(Candidate {
                     question: number,
@@ -144,7 +83,7 @@ impl Memory {
                 });
             }
         }
-        for found in self.weigh(number, question, &query)? {
+        for found in self.weigh(number, question, &query, wanted)? {
             if candidates.iter().all(|exact| exact.view.id() != found.view.id()) {
                 candidates.push(found);
             }

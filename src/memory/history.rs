@@ -1,5 +1,7 @@
 //! A record's earlier versions.
 
+use std::collections::HashMap;
+
 use chrono::{DateTime, NaiveDateTime, NaiveTime};
 use serde_json::{Map, Value, json};
 
@@ -21,10 +23,11 @@ impl Memory {
     pub fn history(&self, id: &str) -> Result<Vec<Revision>> {
         let current = self.find(id)?;
         let lineage = self.store.lineage(&current.record.id)?;
-        let mut revisions: Vec<Revision> = Vec::new();
+        let (mut revisions, mut places) = (Vec::<Revision>::new(), HashMap::<_, usize>::new());
         for (change, record) in lineage.versions() {
-            let parent = change.parents.iter().find_map(|parent| lineage.at(parent));
-            let diff = diff(parent.as_ref().or(revisions.last().map(|last| &last.view.record)), &record);
+            let parent = change.parents.iter().find_map(|parent| revisions.get(*places.get(parent)?));
+            let diff = diff(parent.or(revisions.last()).map(|before| &before.view.record), &record);
+            places.insert(&change.id, revisions.len());
             revisions.push(Revision {
                 view: self.view_then(record, &current)?,
                 author: change.author.clone(),
@@ -68,8 +71,7 @@ impl Memory {
         if record.change == current.record.change {
             return self.view(current.clone());
         }
-        let live = !record.body.forgotten
-            && self.store.linking(&record.id, crate::record::Relation::Supersedes)?.is_empty();
+        let live = self.store.is_live(&record)?;
         self.view(Stored { record, live, seq: current.seq })
     }
 }
@@ -82,11 +84,12 @@ fn diff(before: Option<&Record>, after: &Record) -> Vec<String> {
     let mut lines = crate::text::diff::changed_lines(&old_text, &new_text);
     if let Some(before) = before {
         let (old, new) = (fields(before), fields(after));
-        for (sign, own, other) in [('-', &old, &new), ('+', &new, &old)] {
-            let differing = own.iter().filter(|(name, value)| other.get(*name) != Some(value));
-            lines.extend(differing.map(|(name, value)| {
-                format!("{sign} {name}: {}", value.as_str().map_or(value.to_string(), str::to_owned))
-            }));
+        let names = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name)));
+        for name in names.filter(|name| old.get(*name) != new.get(*name)) {
+            for (sign, value) in [('-', old.get(name)), ('+', new.get(name))] {
+                let shown = value.map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
+                lines.extend(shown.map(|value| format!("{sign} {name}: {value}")));
+            }
         }
     }
     lines

@@ -66,7 +66,7 @@ fn apply(pen: &Pen, capture: &Capture) -> Result<Option<RecordId>> {
         Capture::Shown(ids) => {
             for id in ids {
                 if let Some(stored) = store.record(id)?
-                    && !store.has_reminder_mark(&stored.record, &Mark::FirstShown)?
+                    && store.reminder_mark(&stored.record, &Mark::FirstShown)?.is_none()
                 {
                     store.mark_record(
                         id,
@@ -111,8 +111,11 @@ impl Writer<'_> {
         wanted.filter_map(|capture| apply(&self.pen(), capture).transpose()).collect()
     }
 
-    /// The only removal by age.
+    /// The only removal by age. It waits while a line of the settings is unread, which may ask for longer.
     pub(super) fn expire_snapshots(&self) -> Result<()> {
+        if !self.config.problems.is_empty() {
+            return Ok(());
+        }
         let oldest_kept = self.caller.now.timestamp() - i64::from(self.config.snapshot_days) * 24 * 3_600;
         let at_once = if self.deadline.is_some() { EXPIRED_AT_ONCE } else { EXPIRED_AT_ONCE * 30 };
         for row in self.store.snapshots_before(oldest_kept, at_once)? {

@@ -6,6 +6,7 @@ use super::remember::Draft;
 use super::{Saved, Writer};
 use crate::error::{Error, Result};
 use crate::record::{Fields, Kind, Link, RecordId, Relation, Scope, State};
+use crate::store::Stored;
 
 impl Writer<'_> {
     /// Linking again points the link at the target's present version.
@@ -29,17 +30,18 @@ impl Writer<'_> {
         let saved = self.amend(&record, |body| {
             body.links.retain(|link| (link.relation, &link.to) != (relation, &target))
         })?;
-        if let Some(hypothesis) = self
-            .get(&target)?
-            .filter(|stored| relation.verdict().is_some_and(|state| stored.record.body.state == Some(state)))
-        {
-            let evidence = self.view(hypothesis.clone())?.evidence;
-            let remaining = evidence.iter().map(|(left, _)| *left).max_by_key(|left| *left == relation);
-            self.amend(&hypothesis.record, |body| {
-                body.state = remaining.and_then(Relation::verdict).or(Some(State::Open))
-            })?;
-        }
-        Ok(saved)
+        self.withdraw_verdict(relation, &target).map(|()| saved)
+    }
+
+    /// A hypothesis loses its verdict with the last evidence for it.
+    pub(super) fn withdraw_verdict(&self, relation: Relation, target: &RecordId) -> Result<()> {
+        let has_verdict =
+            |stored: &Stored| relation.verdict().is_some_and(|state| stored.record.body.state == Some(state));
+        let Some(hypothesis) = self.get(target)?.filter(has_verdict) else { return Ok(()) };
+        let evidence = self.view(hypothesis.clone())?.evidence;
+        let remaining = evidence.iter().map(|(left, _)| *left).max_by_key(|left| *left == relation);
+        let state = remaining.and_then(Relation::verdict).or(Some(State::Open));
+        self.amend(&hypothesis.record, |body| body.state = state).map(drop)
     }
 
     pub(super) fn add_links(&self, draft: &mut Draft, links: &[(Relation, String)]) -> Result<()> {

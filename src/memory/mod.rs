@@ -20,6 +20,7 @@ mod link;
 mod meaning;
 mod pen;
 mod projects;
+pub mod question;
 mod rank;
 mod recall;
 mod receive;
@@ -225,7 +226,7 @@ impl Memory {
         Ok(self.store.record(id)?.filter(|stored| self.visible().contains(&stored.record.project)))
     }
 
-    fn is_late(&self) -> bool {
+    pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }

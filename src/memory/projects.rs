@@ -1,11 +1,13 @@
 //! What a user can say about projects outright.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Caller, Memory, Writer};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::project::{self, Place, Resolution};
+use crate::record::ProjectId;
 use crate::store::{Checkout, Mark, Project, Store};
 
 impl Memory {
@@ -89,7 +91,7 @@ impl Writer<'_> {
         let is_left_empty = self.store.changes_after(0, Some(own), 1)?.is_empty()
             && self.store.checkouts()?.iter().all(|checkout| checkout.project != *own);
         if is_left_empty {
-            self.transaction.merge_projects(own, &other.id)?;
+            self.move_project(own, &other.id)?;
         }
         Ok(())
     }
@@ -109,6 +111,21 @@ impl Writer<'_> {
         }
         // Vectors are filed by project, and a merge makes no changes for them to follow.
         crate::store::vectors::Vectors::delete(self.store.home());
-        self.transaction.merge_projects(&other.id, &self.here.project.id)
+        self.move_project(&other.id, &self.here.project.id)
+    }
+
+    /// User-scope records whose source is a file of `from` follow it.
+    fn move_project(&self, from: &ProjectId, into: &ProjectId) -> Result<usize> {
+        let mut following = Vec::new();
+        self.store.scan(&[ProjectId::user(), ProjectId::user()], &Default::default(), |stored| {
+            following.extend(
+                Some(stored.record).filter(|record| record.body.source_project.as_ref() == Some(from)),
+            );
+            Ok(ControlFlow::Continue(()))
+        })?;
+        for record in following {
+            self.amend(&record, |body| body.source_project = Some(into.clone()))?;
+        }
+        self.transaction.merge_projects(from, into)
     }
 }

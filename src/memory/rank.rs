@@ -6,11 +6,13 @@ use super::holders::{Holders, Variant};
 use super::scores::Scores;
 use super::{Memory, View};
 use crate::error::Result;
-use crate::record::RecordId;
+use crate::record::{Record, RecordId};
 use crate::store::{Row, Run};
 use crate::text::tokenizer;
 
 const MAX_TERMS: usize = 48;
+/// How many of the records that hold one exact term are read at most.
+const MAX_HOLDERS: usize = 200;
 const COLD: f32 = 0.75;
 /// Neighbours in the query that are neighbours in a passage earn this share of a term more.
 const PHRASE: f32 = 0.5;
@@ -26,6 +28,23 @@ pub struct Query {
     pub background: Vec<String>,
     /// Leave out what the agent itself said in earlier conversations.
     pub without_agent_speech: bool,
+}
+
+impl Query {
+    /// The terms that are looked up, and whether each is a main one. People put what they want at
+    /// the start or the end of a long message, and a question is about what stands just before it.
+    fn looked_up(&self) -> impl Iterator<Item = (&String, bool)> {
+        let (start, rest) = self.main.split_at(self.main.len().min(MAX_TERMS / 2));
+        let end = &rest[rest.len().saturating_sub(MAX_TERMS / 2)..];
+        let mut background: Vec<_> =
+            self.background.iter().filter(|term| !self.main.contains(term)).collect();
+        background.drain(..background.len().saturating_sub(MAX_TERMS - start.len() - end.len()));
+        start
+            .iter()
+            .chain(end)
+            .map(|term| (term, true))
+            .chain(background.into_iter().map(|term| (term, false)))
+    }
 }
 
 /// How one passage meets a query.
@@ -79,12 +98,10 @@ impl Memory {
         let passages = self.store.last_passage()? as usize + 1;
         let total = size as f32 + PRIOR_PASSAGES;
         let rarity = |holders: f32| libm::logf(1.0 + (total - holders + 0.5).max(0.5) / (holders + 0.5));
-        let background = query.background.iter().filter(|term| !query.main.contains(term));
-        let asked = query.main.iter().map(|term| (term, true)).chain(background.map(|term| (term, false)));
         // By passage: its score, and the number and position of the last term that it was found to hold.
         let (mut scores, mut latest) = (vec![0.0; passages], vec![[0u8; 2]; passages]);
         let (mut holders, mut terms, mut last_idf) = (Holders::among(passages), Vec::new(), 0.0);
-        for (number, (text, is_main)) in (1..).zip(asked.take(MAX_TERMS)) {
+        for (number, (text, is_main)) in (1..).zip(query.looked_up()) {
             let variants = holders.look_up(&self.store, &runs, text)?;
             let count: f32 = variants.iter().map(|variant| variant.counted as f32 * variant.likeness).sum();
             let idf = rarity(count.max(1.0));
@@ -127,29 +144,33 @@ impl Memory {
             .concat())
     }
 
-    /// The records that hold exactly `term`, newest first.
-    pub(super) fn holding(&self, term: &str, limit: usize) -> Result<Vec<(View, Range<usize>)>> {
-        let (mut passages, mut views) = (Vec::new(), Vec::<(View, _)>::new());
+    /// The records that hold exactly `term` and that `wanted` lets through, newest first.
+    pub(super) fn holding(
+        &self,
+        term: &str,
+        limit: usize,
+        wanted: impl Fn(&Record) -> bool,
+    ) -> Result<Vec<(View, Range<usize>)>> {
+        let (mut passages, mut rows, mut views) = (Vec::new(), Vec::new(), Vec::new());
         self.store.postings(&self.runs()?, term, |other, postings| {
             if other == term {
-                passages.extend(postings);
+                passages.extend(postings.filter(|posting| !posting.is_checkpoint()));
             }
         })?;
-        passages.retain(|posting| !posting.is_checkpoint());
         passages.sort_by_key(|posting| std::cmp::Reverse(posting.passage));
-        for posting in passages.iter().take(limit) {
-            let Some((row, span)) = self.store.passage(posting.passage)? else { continue };
-            let stored = self
-                .store
-                .record_at(row)?
-                .filter(|stored| views.iter().all(|(view, _)| *view.id() != stored.record.id));
-            views.extend(
-                stored
-                    .map(|stored| self.view(stored))
-                    .transpose()?
-                    .filter(View::applies)
-                    .map(|view| (view, span)),
-            );
+        for posting in passages {
+            if views.len() == limit || rows.len() == MAX_HOLDERS {
+                break;
+            }
+            let Some((row, span)) =
+                self.store.passage(posting.passage)?.filter(|(row, _)| rows.last() != Some(row))
+            else {
+                continue;
+            };
+            rows.push(row);
+            if let Some(stored) = self.store.record_at(row)?.filter(|stored| wanted(&stored.record)) {
+                views.extend(Some(self.view(stored)?).filter(View::applies).map(|view| (view, span)));
+            }
         }
         Ok(views)
     }
@@ -205,16 +226,12 @@ impl Ranking<'_> {
         (2.0 - libm::log10f(self.size as f32)).clamp(0.0, 1.0)
     }
 
-    pub fn best(
-        &mut self,
-        count: usize,
-        wanted: impl Fn(&crate::record::Record) -> bool,
-    ) -> Result<Vec<Ranked>> {
+    pub fn best(&mut self, count: usize, wanted: impl Fn(&Record) -> bool) -> Result<Vec<Ranked>> {
         std::iter::from_fn(|| self.next(&wanted).transpose()).take(count).collect()
     }
 
     /// The next best record that applies here and that `wanted` lets through.
-    pub fn next(&mut self, wanted: impl Fn(&crate::record::Record) -> bool) -> Result<Option<Ranked>> {
+    pub fn next(&mut self, wanted: impl Fn(&Record) -> bool) -> Result<Option<Ranked>> {
         let store = &self.memory.store;
         while let Some(passage) = self.scores.next_best() {
             let Some((row, span)) = store.passage(passage)? else { continue };

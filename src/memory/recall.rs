@@ -4,7 +4,7 @@ use super::meaning::Meaning;
 use super::rank::{Match, Query, Ranking, best_passage};
 use super::{Hit, Memory, View};
 use crate::error::Result;
-use crate::record::{Kind, Record, State};
+use crate::record::{Kind, Layer, Record, Scope, State};
 use crate::text::quality::reports_rejection;
 use crate::text::tokenizer::{self, subject_terms};
 
@@ -18,7 +18,7 @@ impl Memory {
         let prompt = crate::text::plain::clip_middle(prompt, PROMPT_BYTES);
         let query = Query { main: subject_terms(&prompt), ..Query::default() };
         let (mut ranking, mut hits, wanted) =
-            (self.rank(&query)?, Vec::new(), |record: &Record| !record.body.kind.is_conversation());
+            (self.rank(&query)?, Vec::new(), |record: &Record| self.may_recall(record, agent));
         let found = match self.closest(&[&prompt], &mut ranking, CANDIDATES, wanted)? {
             Some(close) => close,
             None => ranking
@@ -29,7 +29,7 @@ impl Memory {
         };
         for (ranked, meaning) in found {
             let score = bearing(&ranking, ranked.matched).max(closeness(meaning));
-            if score >= 0.5 && self.may_recall(&ranked.view, agent) {
+            if score >= 0.5 {
                 let passage = best_passage(&ranked.view.record.body.text, ranked.span, &query.main);
                 hits.push(Hit { view: ranked.view, score, passage });
             }
@@ -42,30 +42,25 @@ impl Memory {
     pub fn recall_file(&self, path: &str, agent: Option<&str>) -> Result<Vec<Hit>> {
         let source = self.source_id(path);
         let (terms, mut found) = (tokenizer::terms(&source), Vec::new());
-        for project in self.visible() {
-            for stored in self.store.with_source(&project, &source, FILE_CANDIDATES)? {
-                let is_here =
-                    stored.record.body.source_project.as_ref().is_none_or(|own| *own == self.here.project.id);
-                found.extend(
-                    Some(self.view(stored)?)
-                        .filter(|view| is_here && view.applies())
-                        .map(|view| (view, 0..usize::MAX)),
-                );
+        for stored in self.of_source(&source, FILE_CANDIDATES)? {
+            if self.may_recall(&stored.record, agent) {
+                found
+                    .extend(Some(self.view(stored)?).filter(View::applies).map(|view| (view, 0..usize::MAX)));
             }
         }
         for spelling in [source.as_str(), path] {
             // The longest term of a path is the path itself, or its longest part without spaces.
             let Some(term) = tokenizer::terms(spelling).into_iter().max_by_key(String::len) else { continue };
-            let names_it = |view: &View| {
-                view.record.scope != crate::record::Scope::User && view.record.body.text.contains(spelling)
+            let names_it = |record: &Record| {
+                record.scope != Scope::User
+                    && record.body.text.contains(spelling)
+                    && self.may_recall(record, agent)
             };
-            found.extend(
-                self.holding(&term, FILE_CANDIDATES as usize)?.into_iter().filter(|(view, _)| names_it(view)),
-            );
+            found.extend(self.holding(&term, FILE_CANDIDATES as usize, names_it)?);
         }
         let mut hits: Vec<Hit> = Vec::new();
         for (view, span) in found {
-            if self.may_recall(&view, agent) && hits.iter().all(|hit| hit.view.id() != view.id()) {
+            if hits.iter().all(|hit| hit.view.id() != view.id()) {
                 hits.push(Hit {
                     passage: best_passage(&view.record.body.text, span, &terms),
                     score: 1.0,
@@ -76,10 +71,9 @@ impl Memory {
         Ok(hits)
     }
 
-    fn may_recall(&self, view: &View, agent: Option<&str>) -> bool {
-        let body = &view.record.body;
-        view.is_for(agent)
-            && body.layer != crate::record::Layer::Cold
+    fn may_recall(&self, Record { body, .. }: &Record, agent: Option<&str>) -> bool {
+        body.is_for(agent)
+            && body.layer != Layer::Cold
             && !matches!(body.kind, Kind::Answer | Kind::Checkpoint | Kind::Reminder)
             && body.from.is_none_or(|from| from <= self.today())
     }

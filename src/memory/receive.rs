@@ -1,4 +1,4 @@
-//! The one path by which a change made elsewhere reaches the log.
+//! The one path by which a change made elsewhere reaches this machine's log.
 
 use super::{Memory, Writer};
 use crate::error::{Error, Result};
@@ -49,7 +49,7 @@ impl Writer<'_> {
             return Ok(Received::Known);
         }
         for id in change.targets().chain([&change.record]).filter(|_| !is_own) {
-            if self.store.has_record(id)? && !self.was_shared(id, &change.project)? {
+            if self.store.has_record(id)? && !self.store.was_shared(id, &change.project)? {
                 return Err(Error::Invalid(format!("it names {id}, which this project has never shared")));
             }
         }
@@ -81,6 +81,10 @@ impl Writer<'_> {
                 record.scope,
                 record.body,
             )?;
+        }
+        // A version of a record that is shared leaves it shared, so nothing below needs it derived yet.
+        if change.action == Action::Write && private()?.is_none() {
+            return self.receive_unsettled(change);
         }
         let (is_edit, received) = (change.body.is_some(), self.receive(change)?);
         // An edit made before its author heard that the record had left would keep it alive for them.

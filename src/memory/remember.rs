@@ -52,7 +52,7 @@ impl Writer<'_> {
     fn save_new(&self, id: RecordId, fields: &Fields) -> Result<Saved> {
         let (scope, body) = self.starting_point(fields)?;
         let mut draft = self.draft(id, scope, body, fields)?;
-        draft.body.unconfirmed = draft.body.kind == Kind::Rule && self.caller.origin != Origin::Human;
+        self.vouch(None, &mut draft.body);
         let Some(same) = self.same_record(&draft)? else {
             self.add_links(&mut draft, &fields.links)?;
             return self.save(draft, None);
@@ -77,6 +77,7 @@ impl Writer<'_> {
                 merged.body = Body { source_id, source_hash, source_revision, source_project, ..merged.body };
             }
         }
+        self.vouch(Some(&same.body), &mut merged.body);
         merged.body.unconfirmed &= self.caller.origin != Origin::Human;
         merged.redacted.extend(draft.redacted);
         let others: Vec<_> = fields
@@ -86,6 +87,10 @@ impl Writer<'_> {
             .cloned()
             .collect();
         self.add_links(&mut merged, &others)?;
+        if merged.body == same.body && !same.rival_changes.is_empty() {
+            return self.repeat(same.id.as_str());
+        }
+        same.ensure_one_version()?;
         self.save(merged, Some(&same))
     }
 

@@ -1,14 +1,12 @@
 //! What needs a human's eye.
 
-use super::{Filter, Memory, Validation, View, Writer};
-use crate::error::Result;
+use super::{Filter, Memory, Saved, Validation, View, Writer};
+use crate::error::{Error, Result};
 use crate::files;
-use crate::record::{Kind, Scope, Status};
+use crate::record::{Fields, Kind, Relation, Scope, Status};
 use crate::store::Mark;
 use crate::text::passage::sentences;
 use crate::text::{quality, tokenizer};
-
-const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
 crate::words!(
     /// From the most pressing to the least.
@@ -28,9 +26,10 @@ pub struct Finding {
 }
 
 impl Memory {
-    pub fn review(&self) -> Result<Vec<Finding>> {
+    /// `instruction_files` are those that the clients load anyway, from the project's root.
+    pub fn review(&self, instruction_files: &[&str]) -> Result<Vec<Finding>> {
         let views = self.list(&Filter::default(), usize::MAX)?;
-        let instructions = self.instruction_lines();
+        let instructions = self.instruction_lines(instruction_files);
         let mut findings = Vec::new();
         let mut add = |concern: Concern, reason: String, view: &View, other: Option<&View>| -> Result<()> {
             let is_kept = self
@@ -107,10 +106,10 @@ impl Memory {
         concerns
     }
 
-    /// The terms of each line of the files that the clients load anyway, and of each two sentences.
-    fn instruction_lines(&self) -> Vec<(&'static str, Vec<String>)> {
+    /// The terms of each line of these files, and of each two sentences.
+    fn instruction_lines<'a>(&self, names: &[&'a str]) -> Vec<(&'a str, Vec<String>)> {
         let mut lines = Vec::new();
-        for file in INSTRUCTION_FILES.into_iter().filter(|_| self.here.root.is_absolute()) {
+        for file in names.iter().copied().filter(|_| self.here.root.is_absolute()) {
             let Ok(Some(text)) = files::read_text(&self.here.root.join(file), 1 << 20) else { continue };
             let spans = sentences(&text);
             let pairs =
@@ -152,9 +151,7 @@ impl Writer<'_> {
     pub fn keep(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<()> {
         let view = self.show(id)?;
         if seen_version.is_some_and(|seen| seen != view.record.version) {
-            return Err(crate::error::Error::Clash(format!(
-                "{id} has changed since it was shown; look at it again"
-            )));
+            return Err(Error::Clash(format!("{id} has changed since it was shown; look at it again")));
         }
         match concern {
             Concern::UnconfirmedRule => self.confirm(id).map(drop),
@@ -164,13 +161,18 @@ impl Writer<'_> {
         }
     }
 
+    /// Saves `text` in place of every record of the finding.
+    pub fn replace(&self, Finding { view, other, .. }: &Finding, text: Option<String>) -> Result<Saved> {
+        let replaced =
+            view.conflicts.iter().chain(other.iter().map(|other| &other.record)).chain([&view.record]);
+        let links = replaced.rev().map(|old| (Relation::Supersedes, old.id.to_string())).collect();
+        self.remember(&Fields { text, links, ..Fields::default() })
+    }
+
     /// Ends a conflict in favour of this record, at `version` if its own versions disagree.
     pub fn settle(&self, id: &str, version: Option<u32>) -> Result<View> {
         let view = self.restore(id, version)?.view;
-        let rivals =
-            view.conflicts.iter().map(|rival| (crate::record::Relation::Supersedes, rival.id.to_string()));
-        Ok(self
-            .edit(id, &crate::record::Fields { links: rivals.collect(), ..Default::default() }, None)?
-            .view)
+        let rivals = view.conflicts.iter().map(|rival| (Relation::Supersedes, rival.id.to_string()));
+        Ok(self.edit(id, &Fields { links: rivals.collect(), ..Default::default() }, None)?.view)
     }
 }

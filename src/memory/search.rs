@@ -6,8 +6,8 @@ use super::meaning::Meaning;
 use super::rank::{Query, Ranked, best_passage};
 use super::{Memory, View};
 use crate::error::{Error, Result};
-use crate::record::{Kind, Layer, Origin, Record, Scope, State, Status};
-use crate::store::Sieve;
+use crate::record::{Body, Kind, Layer, Origin, Record, Scope, State, Status};
+use crate::store::{Sieve, Stored};
 use crate::text::passage::sentences;
 use crate::text::{ask, tokenizer};
 
@@ -63,11 +63,11 @@ impl Filter {
     }
 
     fn admits_status(&self, view: &View) -> bool {
-        self.status.map_or(self.all || view.status > Status::Superseded, |status| status == view.status)
+        self.status.map_or(self.all || !view.status.is_retired(), |status| status == view.status)
     }
 
     fn wants_retired(&self) -> bool {
-        self.all || self.status.is_some_and(|status| status <= Status::Superseded)
+        self.all || self.status.is_some_and(Status::is_retired)
     }
 }
 
@@ -81,7 +81,7 @@ impl Memory {
         &self,
         filter: &Filter,
         limit: usize,
-        wanted: impl Fn(&Record) -> bool,
+        wanted: impl Fn(&Stored) -> bool,
     ) -> Result<Vec<View>> {
         let mut views = Vec::new();
         let sieve =
@@ -90,10 +90,7 @@ impl Memory {
             if views.len() >= limit {
                 return Ok(ControlFlow::Break(()));
             }
-            if (stored.live || filter.wants_retired())
-                && filter.admits(&stored.record)
-                && wanted(&stored.record)
-            {
+            if (stored.live || filter.wants_retired()) && filter.admits(&stored.record) && wanted(&stored) {
                 views.extend(Some(self.view(stored)?).filter(|view| filter.admits_status(view)));
             }
             Ok(ControlFlow::Continue(()))
@@ -108,12 +105,29 @@ impl Memory {
         }
         let asked = asking_part(text);
         let query = query_of(text, &asked);
-        if query.main.is_empty() || filter.wants_retired() {
-            return self.search_unindexed(text, &query.main, filter, limit);
+        if query.main.is_empty() || filter.status.is_some_and(Status::is_retired) {
+            return self.search_unindexed(text, &query.main, filter, limit, |_| true);
         }
-        let (mut ranking, mut hits) = (self.rank(&query)?, Vec::new());
-        let texts =
-            Vec::from_iter([text].into_iter().chain(Some(asked.as_str()).filter(|asked| *asked != text)));
+        let mut hits = self.search_index(text, &asked, &query, filter, limit)?;
+        if filter.all && filter.status.is_none() {
+            let retired = self.search_unindexed(text, &query.main, filter, limit, |stored| !stored.live)?;
+            // They hold every word, so weak matches among the live ones must not crowd them out.
+            hits.truncate(limit - retired.len().min(limit / 2));
+            hits.extend(retired.into_iter().take(limit - hits.len()));
+        }
+        Ok(hits)
+    }
+
+    fn search_index(
+        &self,
+        text: &str,
+        asked: &str,
+        query: &Query,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
+        let (mut ranking, mut hits) = (self.rank(query)?, Vec::new());
+        let texts = Vec::from_iter([text].into_iter().chain(Some(asked).filter(|asked| *asked != text)));
         // A status is known only once a record is read, so with that filter the words go on to the end.
         if filter.status.is_none()
             && let Some(close) = self.closest(&texts, &mut ranking, limit, |record| filter.admits(record))?
@@ -147,6 +161,7 @@ impl Memory {
         terms: &[String],
         filter: &Filter,
         limit: usize,
+        is_searched: impl Fn(&Stored) -> bool,
     ) -> Result<Vec<Hit>> {
         let (wanted, read): (_, fn(&str) -> Vec<String>) = if terms.is_empty() {
             (tokenizer::wording(text), tokenizer::wording)
@@ -156,8 +171,9 @@ impl Memory {
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
-        let holds_all = |record: &Record| {
-            let own = read(&record.body.text);
+        let holds_all = |body: &Body| {
+            let texts = [&body.text].into_iter().chain(&body.title).chain(&body.tags).chain(&body.answers);
+            let own: Vec<String> = texts.flat_map(|text| read(text)).collect();
             wanted.iter().all(|word| own.contains(word))
         };
         let hit = |view: View| Hit {
@@ -165,7 +181,9 @@ impl Memory {
             score: 0.0,
             view,
         };
-        Ok(self.list_where(filter, limit, holds_all)?.into_iter().map(hit).collect())
+        let found =
+            self.list_where(filter, limit, |stored| is_searched(stored) && holds_all(&stored.record.body))?;
+        Ok(found.into_iter().map(hit).collect())
     }
 }
 

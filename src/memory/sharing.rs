@@ -2,7 +2,7 @@
 
 use super::Memory;
 use crate::error::Result;
-use crate::record::{Body, Change, ProjectId, Record, RecordId, Scope};
+use crate::record::{Body, ProjectId, Record, RecordId, Scope};
 
 impl Record {
     /// Whether the record may leave the machine, to be read by those who share `project`.
@@ -12,16 +12,11 @@ impl Record {
 }
 
 impl Memory {
-    pub(super) fn was_shared(&self, record: &RecordId, project: &ProjectId) -> Result<bool> {
-        let is_shared = |change: &Change| change.project == *project && change.scope != Scope::Local;
-        Ok(self.store.lineage(record)?.changes().iter().any(is_shared))
-    }
-
     /// Whether this machine has the record, and keeps it from those who share `project`.
     pub fn is_private(&self, record: &RecordId, project: &ProjectId) -> Result<bool> {
         match self.store.record(record)? {
             Some(stored) => Ok(!stored.record.is_shared_in(project)),
-            None => Ok(self.store.has_record(record)? && !self.was_shared(record, project)?),
+            None => Ok(self.store.has_record(record)? && !self.store.was_shared(record, project)?),
         }
     }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Memory;
 use crate::record::{Body, Fields, Scope, sha256};
+use crate::store::Stored;
 use crate::store::bookkeeping::Page;
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -67,6 +68,21 @@ impl Memory {
         relative.replace(std::path::MAIN_SEPARATOR, "/")
     }
 
+    /// The records with this source, at most `limit` of the project's and as many of the user's own.
+    pub(super) fn of_source(&self, source: &str, limit: u32) -> crate::error::Result<Vec<Stored>> {
+        let mut found = Vec::new();
+        for project in self.visible() {
+            found.extend(self.store.with_source(&project, source, limit)?);
+        }
+        found.retain(|stored| self.has_source_here(&stored.record.body));
+        Ok(found)
+    }
+
+    /// The same path in another project is another file.
+    fn has_source_here(&self, body: &Body) -> bool {
+        body.source_project.as_ref().is_none_or(|own| *own == self.here.project.id)
+    }
+
     /// Sets the source fields that were given, filling in a file's hash and revision. Returns a
     /// warning if the source cannot be checked.
     pub(super) fn apply_source(&self, fields: &Fields, scope: Scope, body: &mut Body) -> Option<String> {
@@ -102,9 +118,7 @@ impl Memory {
             (Some(source), _) if is_url(source) => {
                 Freshness::Unchecked("okaeri fetches no URL; give the hash of its content")
             }
-            _ if body.source_project.as_ref().is_some_and(|project| *project != self.here.project.id) => {
-                Freshness::Unchecked("its source is in another project")
-            }
+            _ if !self.has_source_here(body) => Freshness::Unchecked("its source is in another project"),
             (Some(source), None) => match self.hashes(source) {
                 Err(unchecked @ Freshness::Unchecked(_)) => unchecked,
                 _ => Freshness::Unchecked("no hash of its source was saved"),

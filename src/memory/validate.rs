@@ -67,9 +67,7 @@ impl Memory {
                     _ => (Status::Stale, record.body.source_id.map(|source| format!("{source} has changed"))),
                 };
             }
-            views.extend(
-                Some(view).filter(|view| validation.id.is_some() || view.status > Status::Superseded),
-            );
+            views.extend(Some(view).filter(|view| validation.id.is_some() || !view.status.is_retired()));
         }
         Ok(views)
     }
@@ -78,7 +76,9 @@ impl Memory {
         let mut records = Vec::new();
         match validation {
             Validation { id: Some(id), .. } => records.push(self.find(id)?.record),
-            Validation { source: Some(source), .. } => records = self.of_source(&self.source_id(source))?,
+            Validation { source: Some(source), .. } => records.extend(
+                self.of_source(&self.source_id(source), u32::MAX)?.into_iter().map(|stored| stored.record),
+            ),
             _ => self.store.scan(&self.visible(), &Default::default(), |stored| {
                 records.extend(Some(stored.record).filter(|record| record.body.source_id.is_some()));
                 Ok(ControlFlow::Continue(()))

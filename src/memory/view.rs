@@ -31,16 +31,7 @@ impl View {
 
     /// Whether it belongs in a brief, a search or the gate.
     pub fn applies(&self) -> bool {
-        self.status > Status::Superseded && self.overridden_by.is_none()
-    }
-
-    /// Whether it is for everybody or for this subagent.
-    pub fn is_for(&self, agent: Option<&str>) -> bool {
-        self.record
-            .body
-            .agent
-            .as_ref()
-            .is_none_or(|own| agent.is_some_and(|agent| own.to_lowercase() == agent.to_lowercase()))
+        !self.status.is_retired() && self.overridden_by.is_none()
     }
 }
 

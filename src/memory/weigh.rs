@@ -3,11 +3,12 @@
 
 use super::Memory;
 use super::embed::labelled;
-use super::gate::{CANDIDATES, Candidate, LIKELY, Question, is_twin};
+use super::gate::{CANDIDATES, Candidate, LIKELY, is_twin};
 use super::meaning::Meaning;
+use super::question::Question;
 use super::rank::{Query, Ranked, Ranking, best_passage};
 use crate::error::Result;
-use crate::record::Kind;
+use crate::record::{Kind, Record};
 use crate::text::tokenizer::{self, subject_terms};
 use crate::text::{ask, variant};
 
@@ -32,13 +33,19 @@ struct Wording {
 }
 
 impl Memory {
-    pub(super) fn weigh(&self, number: usize, question: &Question, query: &Query) -> Result<Vec<Candidate>> {
+    pub(super) fn weigh(
+        &self,
+        number: usize,
+        question: &Question,
+        query: &Query,
+        wanted: impl Fn(&Record) -> bool,
+    ) -> Result<Vec<Candidate>> {
         let (mut ranking, around) = (self.rank(query)?, surroundings(question));
         let texts = Vec::from_iter([question.text.as_str()].into_iter().chain(around.as_deref()));
         let (mut found, meanings): (Vec<Ranked>, Vec<Meaning>) =
-            match self.closest(&texts, &mut ranking, CANDIDATES, |_| true)? {
+            match self.closest(&texts, &mut ranking, CANDIDATES, &wanted)? {
                 Some(close) => close.into_iter().unzip(),
-                None => (ranking.best(CANDIDATES, |_| true)?, Vec::new()),
+                None => (ranking.best(CANDIDATES, &wanted)?, Vec::new()),
             };
         let passages: Vec<String> = found.iter_mut().map(|ranked| evidence(ranked, query)).collect();
         let asked = around.as_ref().filter(|_| question.terms().is_empty()).unwrap_or(&question.text);

@@ -79,6 +79,13 @@ impl Body {
     /// The tag of a checkpoint that holds the end of a conversation, and expires.
     pub const SNAPSHOT_TAG: &str = "snapshot";
 
+    /// Whether it is for everybody or for this subagent.
+    pub fn is_for(&self, agent: Option<&str>) -> bool {
+        self.agent
+            .as_ref()
+            .is_none_or(|own| agent.is_some_and(|agent| own.to_lowercase() == agent.to_lowercase()))
+    }
+
     pub fn new(kind: Kind) -> Self {
         Self {
             kind,

@@ -1,12 +1,10 @@
-//! Changes, and how a record's present state follows from them.
-
-use std::collections::{HashMap, HashSet};
+//! A change, and a record as its changes leave it.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Body, ChangeId, Origin, ProjectId, RecordId, Relation, Scope, State};
+use super::{Body, ChangeId, Origin, ProjectId, RecordId, Scope};
 use crate::error::{Error, Result};
 
 crate::words!(Action, "action", { Write = "write", Leave = "leave", Purge = "purge" });
@@ -47,6 +45,26 @@ impl Change {
     /// The other records that it names.
     pub fn targets(&self) -> impl Iterator<Item = &RecordId> {
         self.body.iter().flat_map(|body| &body.links).map(|link| &link.to).chain(&self.replaced)
+    }
+
+    /// The record as this change left it. `first` made its first version.
+    pub(super) fn as_version(&self, version: u32, first: &Self) -> Option<Record> {
+        Some(Record {
+            id: self.record.clone(),
+            version,
+            change: self.id.clone(),
+            rival_changes: Vec::new(),
+            lost_claims: Vec::new(),
+            project: self.project.clone(),
+            scope: self.scope,
+            author: first.author.clone(),
+            origin: first.origin,
+            edited_by: (self.origin == Origin::Team && self.author != first.author)
+                .then(|| self.author.clone()),
+            created_at: first.at,
+            updated_at: self.at,
+            body: self.body.clone()?,
+        })
     }
 
     /// Refuses a change from elsewhere that no okaeri would have made. A `Write` has no body once
@@ -97,147 +115,4 @@ pub struct Record {
     pub created_at: DateTime<Utc>,
     pub updated_at: DateTime<Utc>,
     pub body: Body,
-}
-
-/// All changes of one record, parents first. The outcome depends on the graph and the ids alone,
-/// so every machine that has the same changes derives the same record, whatever its clock says.
-pub struct Lineage(Vec<Change>);
-
-impl Lineage {
-    pub fn new(mut changes: Vec<Change>) -> Self {
-        if changes.len() > 1 {
-            let depths = depths(&changes);
-            changes.sort_by_cached_key(|change| (depths.get(&change.id).copied(), change.id.clone()));
-        }
-        Self(changes)
-    }
-
-    pub fn changes(&self) -> &[Change] {
-        &self.0
-    }
-
-    pub fn is_purged(&self) -> bool {
-        self.0.iter().any(|change| change.action == Action::Purge)
-    }
-
-    /// The changes that nothing has built on; the next one names them all as its parents.
-    pub fn heads(&self) -> Vec<&Change> {
-        let parents: HashSet<&ChangeId> = self.0.iter().flat_map(|change| &change.parents).collect();
-        self.0.iter().filter(|change| !parents.contains(&change.id)).collect()
-    }
-
-    /// The changes of one stream, the latest first.
-    pub fn in_stream(&self, project: &ProjectId, scope: Scope) -> impl Iterator<Item = &Change> {
-        self.0.iter().rev().filter(move |change| change.project == *project && change.scope == scope)
-    }
-
-    /// The changes after which the record left their stream. Such a version is never passed on,
-    /// even once the record is back.
-    pub fn withdrawn(&self) -> HashSet<&ChangeId> {
-        let leaves = self.0.iter().filter(|change| change.action == Action::Leave);
-        let named: HashSet<_> = leaves
-            .flat_map(|leave| leave.parents.iter().map(|parent| (parent, &leave.project, leave.scope)))
-            .collect();
-        let is_named = |change: &&Change| named.contains(&(&change.id, &change.project, change.scope));
-        self.0.iter().filter(is_named).map(|change| &change.id).collect()
-    }
-
-    /// The record as it stood at each version, oldest first, with the change that made it.
-    pub fn versions(&self) -> impl Iterator<Item = (&Change, Record)> {
-        self.writes().filter_map(|change| Some((change, self.at(&change.id)?)))
-    }
-
-    pub fn at(&self, id: &ChangeId) -> Option<Record> {
-        let first = self.writes().next()?;
-        let (change, version) = self.writes().zip(1..).find(|(change, _)| change.id == *id)?;
-        Some(Record {
-            id: change.record.clone(),
-            version,
-            change: change.id.clone(),
-            rival_changes: Vec::new(),
-            lost_claims: Vec::new(),
-            project: change.project.clone(),
-            scope: change.scope,
-            author: first.author.clone(),
-            origin: first.origin,
-            edited_by: (change.origin == Origin::Team && change.author != first.author)
-                .then(|| change.author.clone()),
-            created_at: first.at,
-            updated_at: change.at,
-            body: change.body.clone()?,
-        })
-    }
-
-    /// `None` once the record is purged, or has left every stream that this store holds.
-    pub fn current(&self) -> Option<Record> {
-        if self.is_purged() {
-            return None;
-        }
-        let heads: Vec<(&Change, &Body)> =
-            self.heads().into_iter().filter_map(|head| Some((head, head.body.as_ref()?))).collect();
-        // A record taken out of the shared stream stays out, an edit outlives a concurrent
-        // forgetting, and finished work outranks a claim. The id settles the rest.
-        let &(winner, body) = heads.iter().max_by_key(|(head, body)| {
-            (
-                head.scope != Scope::Project,
-                !body.forgotten,
-                body.state == Some(State::Done),
-                body.claimed_by.is_some(),
-                &head.id,
-            )
-        })?;
-        let rivals = heads.iter().filter(|(_, other)| !agree(body, other)).map(|(head, _)| head.id.clone());
-        let claims = heads.iter().filter_map(|(_, other)| other.claimed_by.clone());
-        let mut lost_claims: Vec<String> =
-            claims.filter(|name| Some(name) != body.claimed_by.as_ref()).collect();
-        lost_claims.sort();
-        Some(Record { rival_changes: rivals.collect(), lost_claims, ..self.at(&winner.id)? })
-    }
-
-    /// The links that count now. A purged record keeps only what it replaced.
-    pub fn links(&self, current: Option<&Record>) -> Vec<(Relation, RecordId)> {
-        let own =
-            current.iter().flat_map(|record| &record.body.links).map(|link| (link.relation, link.to.clone()));
-        let kept =
-            self.0.iter().flat_map(|change| &change.replaced).map(|id| (Relation::Supersedes, id.clone()));
-        own.chain(kept).collect()
-    }
-
-    fn writes(&self) -> impl Iterator<Item = &Change> {
-        self.0.iter().filter(|change| change.body.is_some())
-    }
-}
-
-/// Two claims on one task are a race with a winner, not a disagreement for a human to settle.
-fn agree(a: &Body, b: &Body) -> bool {
-    let unclaimed = |body: &Body| Body { claimed_by: None, state: None, result: None, ..body.clone() };
-    let one_result = a.result.is_none() || b.result.is_none() || a.result == b.result;
-    a == b
-        || (a.forgotten && b.forgotten)
-        || (a.kind == super::Kind::Task && one_result && unclaimed(a) == unclaimed(b))
-}
-
-/// The length of the longest path to each change. Parents in other streams may be unknown here.
-fn depths(changes: &[Change]) -> HashMap<ChangeId, usize> {
-    let known: HashSet<&ChangeId> = changes.iter().map(|change| &change.id).collect();
-    let mut children: HashMap<&ChangeId, Vec<usize>> = HashMap::new();
-    let mut waiting = vec![0; changes.len()];
-    for (at, change) in changes.iter().enumerate() {
-        for parent in change.parents.iter().filter(|parent| known.contains(parent)) {
-            children.entry(parent).or_default().push(at);
-            waiting[at] += 1;
-        }
-    }
-    let mut depth = vec![0; changes.len()];
-    let mut ready: Vec<usize> = (0..changes.len()).filter(|&at| waiting[at] == 0).collect();
-    while let Some(at) = ready.pop() {
-        for &child in children.get(&changes[at].id).into_iter().flatten() {
-            depth[child] = depth[child].max(depth[at] + 1);
-            waiting[child] -= 1;
-            if waiting[child] == 0 {
-                ready.push(child);
-            }
-        }
-    }
-    changes.iter().map(|change| change.id.clone()).zip(depth).collect()
 }

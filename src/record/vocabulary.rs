@@ -109,6 +109,13 @@ impl Kind {
     }
 }
 
+impl Status {
+    /// Forgotten or superseded.
+    pub fn is_retired(self) -> bool {
+        self <= Self::Superseded
+    }
+}
+
 impl Relation {
     pub fn forbids_cycles(self) -> bool {
         matches!(self, Self::Supersedes | Self::DerivedFrom | Self::PartOf | Self::Blocks)

@@ -1,7 +1,7 @@
 //! Copies of the store: one a day, and one before an upgrade.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 
@@ -12,21 +12,31 @@ use crate::files;
 
 const DAILY: &str = "daily-";
 const DAILY_BACKUPS: usize = 3;
+const UNFINISHED: &str = "new";
 
 impl Store {
     /// Copies the store to `backups/NAME.db`.
     pub fn back_up(&self, name: &str) -> Result<()> {
         let path = self.home.backups().join(format!("{name}.db"));
-        let draft = path.with_extension("new");
-        remove_database(&draft);
+        let draft = path.with_extension(UNFINISHED);
+        self.remove_unfinished_backups();
         files::open_disposable(&draft).at("create", &draft)?;
         self.connection.backup(rusqlite::MAIN_DB, &draft, None::<fn(rusqlite::backup::Progress)>)?;
         remove_database(&path);
         fs::rename(&draft, &path).at("create", &path)
     }
 
+    /// What a process left that ended in the middle of a copy. The caller holds the lock.
+    pub(super) fn remove_unfinished_backups(&self) {
+        for path in files::entries(&self.home.backups()) {
+            if path.extension().is_some_and(|extension| extension == UNFINISHED) {
+                remove_database(&path);
+            }
+        }
+    }
+
     /// Makes the day's backup unless there is one, and keeps the last few. A damaged store never
-    /// takes the place of a sound backup.
+    /// takes the place of a sound backup, nor a new store that of a lost one.
     pub fn roll_backup(&mut self, today: NaiveDate) -> Result<()> {
         let name = format!("{DAILY}{today}");
         let is_done = |store: &Self| store.home.backups().join(format!("{name}.db")).exists();
@@ -44,6 +54,7 @@ impl Store {
             .iter()
             .rev()
             .filter(is_daily)
+            .filter(|path| !self.has_lost(path))
             .skip(DAILY_BACKUPS)
             .for_each(|old| remove_database(old));
         Ok(())
@@ -55,6 +66,16 @@ impl Store {
         backups.retain(|path| path.extension().is_some_and(|extension| extension == "db"));
         backups.sort_by_cached_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok());
         backups
+    }
+
+    /// The newest backup of a store that this one has replaced, as after `memory.db` was deleted.
+    pub fn lost_backup(&self) -> Option<PathBuf> {
+        Self::backups(&self.home).into_iter().rfind(|path| self.has_lost(path))
+    }
+
+    fn has_lost(&self, backup: &Path) -> bool {
+        let first = Self::at(&self.home, backup).and_then(|backup| backup.change_at(1)).ok().flatten();
+        first.is_some_and(|first| self.has_change(&first).is_ok_and(|is_here| !is_here))
     }
 
     /// Whether the store is empty and yet has a backup, as after `memory.db` was deleted.

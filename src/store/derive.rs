@@ -1,6 +1,6 @@
 //! Keeping the derived tables equal to what the log says.
 
-use chrono::{Days, NaiveDate};
+use chrono::Days;
 use rusqlite::params;
 
 use super::records::fingerprint;
@@ -75,9 +75,7 @@ impl Transaction<'_> {
         }
         let Some(record) = current else { return Ok(()) };
         let body = &record.body;
-        // Two machines can each replace the other's record. Both then stay, for a human to choose.
-        let is_mutual = |newer: &RecordId| body.linked(Relation::Supersedes).any(|older| older == newer);
-        let live = !body.forgotten && self.linking(&record.id, Relation::Supersedes)?.iter().all(is_mutual);
+        let live = self.is_live(&record)?;
         let (shelf, rank) = Shelf::of(&record, seq).filter(|_| live || body.is_snapshot()).unzip();
         let shelf = shelf.map(|shelf| shelf.name());
         if let Some(shelf) = &shelf {
@@ -117,12 +115,7 @@ impl Transaction<'_> {
     /// The first day on which the record comes up, and the first on which it no longer does.
     fn reminder_days(&self, record: &Record) -> Result<(Option<String>, Option<String>)> {
         let starts = record.body.from.map(|from| from.to_string()).unwrap_or_default();
-        // A mark names the `from` that it was made for, so moving the date starts afresh.
-        let day = |mark: Mark| -> Result<Option<NaiveDate>> {
-            let value = self.mark(record.id.as_str(), &mark)?;
-            Ok(value
-                .and_then(|value| value.split_once(' ').filter(|(_, from)| *from == starts)?.0.parse().ok()))
-        };
+        let day = |mark: Mark| self.reminder_mark(record, &mark);
         let days = Days::new(record.body.for_days.unwrap_or(REMINDER_DAYS).into());
         let ends = match day(Mark::FirstShown)? {
             _ if day(Mark::Dismissed)?.is_some() || record.body.agent.is_some() => None,

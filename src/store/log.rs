@@ -90,6 +90,13 @@ impl Store {
         self.row(sql, [record.as_str()], |row| id(row, 0))
     }
 
+    /// Whether the record has a change in the shared stream of `project`.
+    pub fn was_shared(&self, record: &RecordId, project: &ProjectId) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM changes WHERE record = ? AND project = ? AND envelope ->> 'scope' != 'local'";
+        Ok(self.row(sql, [record.as_str(), project.as_str()], |_| Ok(()))?.is_some())
+    }
+
     /// Whether the log knows the record, be it only by a tombstone.
     pub fn has_record(&self, record: &RecordId) -> Result<bool> {
         Ok(self.row("SELECT 1 FROM changes WHERE record = ?", [record.as_str()], |_| Ok(()))?.is_some())

@@ -17,12 +17,14 @@ pub enum Mark {
     Request(String),
     /// Of a project: the record that a note became, by the digests of its file and its content.
     Note(String),
-    /// Of a record: the change that was last made from an edited file, by the file's digest.
+    /// Of a record: the change that was last made from an edited file, by the change that the file was written from.
     Edited(String),
     /// Of a project: its records are kept in the repository too.
     Repository,
-    /// Of a project: the team server that it has joined, and how far they are in step.
+    /// Of a project: the team server that it has joined.
     Team,
+    /// Of a project: how far this store's log and its team server's are in step.
+    TeamCursors,
     /// Of the store: this record is purged, and its text may still be in free pages and backups.
     Unscrubbed(String),
 }
@@ -44,6 +46,7 @@ impl Mark {
             Self::Edited(key) => format!("edited:{key}"),
             Self::Repository => "repository".to_owned(),
             Self::Team => "team".to_owned(),
+            Self::TeamCursors => "team_cursors".to_owned(),
             Self::Unscrubbed(record) => format!("unscrubbed:{record}"),
         }
     }
@@ -66,11 +69,14 @@ impl Store {
         self.rows(sql, [owner, &start.name()], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
-    /// Whether a reminder carries `mark` for its present `from` date.
-    pub fn has_reminder_mark(&self, record: &Record, mark: &Mark) -> Result<bool> {
-        let from = record.body.from.map(|from| from.to_string()).unwrap_or_default();
-        let value = self.mark(record.id.as_str(), mark)?;
-        Ok(value.is_some_and(|value| value.split_once(' ').is_some_and(|(_, marked)| marked == from)))
+    /// The day on which a reminder got `mark`. A mark names the `from` that it was made for, so
+    /// moving the date starts afresh.
+    pub fn reminder_mark(&self, record: &Record, mark: &Mark) -> Result<Option<NaiveDate>> {
+        let day = |value: String| {
+            let day = value.split(' ').next()?.parse().ok()?;
+            (Mark::reminder_value(record, day) == value).then_some(day)
+        };
+        Ok(self.mark(record.id.as_str(), mark)?.and_then(day))
     }
 }
 

@@ -105,6 +105,14 @@ impl Store {
         self.rows(sql, [target.as_str(), relation.as_str()], |row| id(row, 0))
     }
 
+    /// Whether a version of a record is neither forgotten nor superseded.
+    pub fn is_live(&self, record: &Record) -> Result<bool> {
+        // Two machines can each replace the other's record. Both then stay, for a human to choose.
+        let is_mutual =
+            |newer: &RecordId| record.body.linked(Relation::Supersedes).any(|older| older == newer);
+        Ok(!record.body.forgotten && self.linking(&record.id, Relation::Supersedes)?.iter().all(is_mutual))
+    }
+
     /// Records of one kind that changed after log position `seq`, newest first.
     pub fn of_kind_since(
         &self,

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use rusqlite::types::Value;
 
 use super::maintain::{remove_database, with_sidecars};
-use super::{Home, PATIENCE, Store, Transaction, check_version, connect, create, lock};
+use super::{Checkout, Home, Mark, PATIENCE, Store, Transaction, check_version, connect, create, lock};
 use crate::error::{AtPath, Error, Result};
 use crate::record::Change;
 
@@ -36,7 +36,17 @@ impl Store {
                 .and_then(|store| check_version(&store.connection).and_then(|()| store.integrity_faults()))
                 .is_ok_and(|faults| faults.is_empty())
         };
-        let backup = Self::backups(home).into_iter().rev().filter(|_| from_backup).find(is_sound);
+        // A sound store holds all that its own backups do, and can lack only what an earlier one held.
+        let lost = Self::open(home, PATIENCE)
+            .ok()
+            .filter(|store| store.ensure_sound().is_ok())
+            .and_then(|store| store.lost_backup());
+        let backup = lost
+            .clone()
+            .into_iter()
+            .chain(Self::backups(home).into_iter().rev())
+            .filter(|_| from_backup)
+            .find(is_sound);
         match &backup {
             Some(backup) => fs::copy(backup, &draft).map(drop).at("copy", backup)?,
             None => create(&draft)?,
@@ -46,6 +56,12 @@ impl Store {
         let (salvaged, is_whole) = match connect(&path, PATIENCE) {
             Ok(damaged) if matches!(check_version(&damaged), Err(Error::NewerFormat(_))) => {
                 return check_version(&damaged).and(Err(Error::NeedsUpgrade));
+            }
+            Ok(damaged) if backup.is_some() && backup == lost => {
+                let (salvaged, checkouts) =
+                    (salvage(&damaged, &transaction)?, Self::open(home, PATIENCE)?.checkouts()?);
+                checkouts.into_iter().try_for_each(|checkout| adopt(checkout, &transaction))?;
+                salvaged
             }
             Ok(damaged) => salvage(&damaged, &transaction)?,
             Err(_) => (0, false),
@@ -65,6 +81,17 @@ impl Store {
         fs::rename(&draft, &path).at("replace", &path)?;
         remove_database(&draft);
         Ok(Recovered { records, salvaged, backup, kept_as })
+    }
+}
+
+/// A store that was begun anew has its own ids for the projects of the lost one, which its checkouts give away.
+fn adopt(checkout: Checkout, into: &Transaction) -> Result<()> {
+    let is_same = |old: &Checkout| (&old.path, &old.identity) == (&checkout.path, &checkout.identity);
+    match into.checkouts()?.into_iter().find(is_same) {
+        Some(old) if old.project == checkout.project => Ok(()),
+        Some(old) => into.merge_projects(&checkout.project, &old.project).map(drop),
+        None if into.project(&checkout.project)?.is_none() => Ok(()),
+        None => into.save_checkout(&Checkout { n: None, ..checkout }),
     }
 }
 
@@ -137,6 +164,6 @@ fn salvage(damaged: &Connection, into: &Transaction) -> Result<(usize, bool)> {
         is_whole &= is_read;
     }
     // Team cursors are positions in the old log. Without them, the next sync compares everything.
-    into.execute("UPDATE marks SET value = json_remove(value, '$.sent', '$.taken') WHERE name = 'team'", [])?;
+    into.execute("DELETE FROM marks WHERE name = ?", [Mark::TeamCursors.name()])?;
     Ok((added, is_whole))
 }

@@ -22,7 +22,7 @@ const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Run {
-    /// No passage of the run has a lower id, and no passage of an earlier run has this one.
+    /// The run's passages have this id or a higher one, and those of the project's earlier runs a lower one.
     first: u32,
     bytes: usize,
 }

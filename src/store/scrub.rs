@@ -8,40 +8,56 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::record::Change;
 
+#[derive(Default)]
+pub struct Scrubbed {
+    /// Places that may still hold the text.
+    pub missed: Vec<String>,
+    /// Some of them could be cleaned by another try.
+    pub is_unfinished: bool,
+}
+
+impl Scrubbed {
+    fn put_off(&mut self, place: impl std::fmt::Display, cause: &Error) {
+        self.missed.push(format!("{place}, until `okaeri doctor --fix` ({cause})"));
+        self.is_unfinished = true;
+    }
+}
+
 impl Store {
-    /// Leaves no trace of purged records in the file's free pages, the WAL or the backups.
-    /// Returns what it could not clean. The caller holds the lock.
-    pub fn scrub(&self, tombstones: &[Change]) -> Vec<String> {
-        let mut missed = Vec::new();
+    /// Leaves no trace of purged records in the file's free pages, the WAL or the backups. The
+    /// caller holds the lock.
+    pub fn scrub(&self, tombstones: &[Change]) -> Scrubbed {
+        let mut scrubbed = Scrubbed::default();
         super::vectors::Vectors::erase(&self.home, tombstones.iter().map(|tombstone| &tombstone.record));
         if let Err(error) = self.compact() {
-            missed.push(format!("the store's free space, until the next purge ({error})"));
+            scrubbed.put_off("the store's free space", &error);
         }
         let is_damaged_copy = |path: &PathBuf| {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(super::recover::DAMAGED))
         };
-        missed.extend(
-            files::entries(&self.home.backups())
-                .into_iter()
-                .filter(is_damaged_copy)
-                .map(|path| path.display().to_string()),
-        );
+        let damaged_copies = files::entries(&self.home.backups()).into_iter().filter(is_damaged_copy);
+        scrubbed.missed.extend(damaged_copies.map(|path| path.display().to_string()));
+        self.remove_unfinished_backups();
         for path in Self::backups(&self.home) {
-            let purge_in_backup = || {
-                let backup = Self::at(&self.home, &path)?;
-                check_version(&backup.connection)?;
-                let transaction = Transaction::begin(&backup)?;
-                tombstones.iter().try_for_each(|tombstone| transaction.append(tombstone.clone()))?;
-                transaction.commit()?;
-                backup.compact()
-            };
-            // A backup of another format cannot be edited, and the purge matters more than it does.
-            if purge_in_backup().is_err() {
-                remove_database(&path);
-                missed.extend(path.exists().then(|| path.display().to_string()));
+            match Self::at(&self.home, &path).and_then(|backup| backup.take_tombstones(tombstones)) {
+                Ok(()) => {}
+                // Such a backup cannot be edited, and the purge matters more than it does.
+                Err(Error::NeedsUpgrade | Error::NewerFormat(_) | Error::Damaged(_)) => {
+                    remove_database(&path);
+                    scrubbed.missed.extend(path.exists().then(|| path.display().to_string()));
+                }
+                Err(error) => scrubbed.put_off(path.display(), &error),
             }
         }
-        missed
+        scrubbed
+    }
+
+    fn take_tombstones(&self, tombstones: &[Change]) -> Result<()> {
+        check_version(&self.connection)?;
+        let transaction = Transaction::begin(self)?;
+        tombstones.iter().try_for_each(|tombstone| transaction.append(tombstone.clone()))?;
+        transaction.commit()?;
+        self.compact()
     }
 
     fn compact(&self) -> Result<()> {

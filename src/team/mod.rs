@@ -12,7 +12,8 @@ use chrono::{DateTime, Utc};
 pub use connection::{Connection, address};
 pub use outgoing::waiting;
 use serde::{Deserialize, Serialize};
-pub use sync::sync;
+use serde_json::json;
+pub use sync::{Synced, sync};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -31,8 +32,11 @@ pub struct Membership {
     pub url: String,
     pub project: String,
     pub user: String,
-    /// The position in the local log up to which changes have been sent, and in the server's up to which they were taken.
+    /// The position in the local log up to which changes have been sent, and in the server's up to
+    /// which they were taken. These two have a mark of their own, which a recovery drops.
+    #[serde(skip)]
     sent: i64,
+    #[serde(skip)]
     taken: i64,
     /// The furthest point of the server's log that was seen, by which a restored server is noticed.
     witness: Option<String>,
@@ -49,10 +53,13 @@ pub struct LastSync {
 }
 
 pub fn membership(memory: &Memory, project: &ProjectId) -> Result<Option<Membership>> {
-    let value = memory.store.mark(project.as_str(), &Mark::Team)?;
-    let damaged =
-        |error: serde_json::Error| Error::Damaged(format!("the team's settings cannot be read: {error}"));
-    value.map(|value| serde_json::from_str(&value).map_err(damaged)).transpose()
+    let mark = |mark: Mark| memory.store.mark(project.as_str(), &mark);
+    let Some(value) = mark(Mark::Team)? else { return Ok(None) };
+    let membership = serde_json::from_str(&value)
+        .map_err(|error| Error::Damaged(format!("the team's settings cannot be read: {error}")))?;
+    let (sent, taken) =
+        mark(Mark::TeamCursors)?.and_then(|cursors| serde_json::from_str(&cursors).ok()).unwrap_or_default();
+    Ok(Some(Membership { sent, taken, ..membership }))
 }
 
 /// Of this project and of the user's own space.
@@ -78,8 +85,13 @@ fn take_turn(memory: &mut Memory, project: &ProjectId) -> Result<std::fs::File> 
 }
 
 fn save(memory: &mut Memory, project: &ProjectId, membership: &Membership) -> Result<()> {
-    let value = serde_json::json!(membership).to_string();
-    memory.write(|writer| writer.transaction.set_mark(project.as_str(), &Mark::Team, &value))
+    let marks =
+        [(Mark::Team, json!(membership)), (Mark::TeamCursors, json!([membership.sent, membership.taken]))];
+    memory.write(|writer| {
+        marks.iter().try_for_each(|(mark, value)| {
+            writer.transaction.set_mark(project.as_str(), mark, &value.to_string())
+        })
+    })
 }
 
 /// Joining the same place again only replaces the token.
@@ -128,7 +140,11 @@ pub fn join(memory: &mut Memory, is_user_space: bool, connection: &Connection, u
 /// The records stay, here and on the server.
 pub fn leave(memory: &mut Memory, project: &ProjectId) -> Result<()> {
     let _turn = take_turn(memory, project)?;
-    memory.write(|writer| writer.transaction.remove_mark(project.as_str(), &Mark::Team))?;
+    memory.write(|writer| {
+        [Mark::Team, Mark::TeamCursors]
+            .iter()
+            .try_for_each(|mark| writer.transaction.remove_mark(project.as_str(), mark))
+    })?;
     let _ = std::fs::remove_file(token_file(memory, project));
     last_sync(memory, project).update(|last| *last = LastSync::default())
 }

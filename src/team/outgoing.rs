@@ -1,6 +1,7 @@
 //! Which changes leave the machine, and in what form.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -8,20 +9,60 @@ use super::Membership;
 use super::wire::{self, Refused};
 use crate::error::Result;
 use crate::memory::Memory;
-use crate::record::{Action, Change, ProjectId, RecordId, Scope};
+use crate::record::{Action, Change, ChangeId, ProjectId, RecordId, Scope};
+
+/// A change is given no more parents than this, which stays clear of the limit on them.
+const BRIDGED: usize = 400;
 
 pub(super) fn scope_of(project: &ProjectId) -> Scope {
     if project.is_user() { Scope::User } else { Scope::Project }
 }
 
+/// What sending needs to know of one change.
+struct Step {
+    parents: Vec<ChangeId>,
+    is_in_stream: bool,
+    may_leave: bool,
+}
+
+type Steps = HashMap<ChangeId, Step>;
+
+/// Reads each record's changes once, however many of them are asked about.
+#[derive(Default)]
+struct Lineages(HashMap<RecordId, Steps>);
+
+impl Lineages {
+    /// The steps of the record of `change`, if that change may leave.
+    fn if_leaving(
+        &mut self,
+        memory: &Memory,
+        project: &ProjectId,
+        change: &Change,
+    ) -> Result<Option<&Steps>> {
+        if change.scope != scope_of(project) {
+            return Ok(None);
+        }
+        let steps = match self.0.entry(change.record.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(steps(memory, project, &change.record)?),
+        };
+        Ok(Some(&*steps).filter(|steps| steps.get(&change.id).is_some_and(|step| step.may_leave)))
+    }
+}
+
 /// A tombstone has no text and always goes. A version goes only while its record is shared.
-fn may_leave(memory: &Memory, project: &ProjectId, change: &Change) -> Result<bool> {
-    let is_in_stream = change.project == *project && change.scope == scope_of(project);
-    Ok(is_in_stream
-        && (change.action != Action::Write
-            || (change.body.as_ref().is_some_and(|body| !body.kind.is_conversation())
-                && !memory.is_private(&change.record, project)?
-                && !memory.store.lineage(&change.record)?.withdrawn().contains(&change.id))))
+fn steps(memory: &Memory, project: &ProjectId, record: &RecordId) -> Result<Steps> {
+    let (lineage, is_private) = (memory.store.lineage(record)?, memory.is_private(record, project)?);
+    let withdrawn = lineage.withdrawn();
+    let step = |change: &Change| {
+        let is_in_stream = change.project == *project && change.scope == scope_of(project);
+        let is_shared = change.body.as_ref().is_some_and(|body| !body.kind.is_conversation())
+            && !is_private
+            && !withdrawn.contains(&change.id);
+        let may_leave = is_in_stream && (change.action != Action::Write || is_shared);
+        (change.id.clone(), Step { parents: change.parents.clone(), is_in_stream, may_leave })
+    };
+    Ok(lineage.changes().iter().map(step).collect())
 }
 
 /// The next page of changes to send, and the log position that it ends at. Those that fail the
@@ -35,15 +76,14 @@ pub(super) fn page(
     let changes = memory.store.changes_after(membership.sent, Some(project), wire::PAGE_CHANGES as u32)?;
     let last = changes.last().map_or(0, |(seq, _)| *seq);
     let end = if changes.len() == wire::PAGE_CHANGES { last } else { end.max(last) };
+    let mut lineages = Lineages::default();
     for (seq, mut change) in changes {
-        if !may_leave(memory, project, &change)? {
-            continue;
-        }
+        let Some(steps) = lineages.if_leaving(memory, project, &change)? else { continue };
         change.body.iter_mut().try_for_each(|body| memory.prepare_to_share(body, project))?;
         for replaced in std::mem::take(&mut change.replaced) {
             change.replaced.extend((!memory.is_private(&replaced, project)?).then_some(replaced));
         }
-        bridge(memory, project, &mut change, &membership.held_back)?;
+        bridge(&mut change, steps, &membership.held_back);
         let value = json!(change);
         match wire::admit(&value, scope_of(project)) {
             Ok(_) => {
@@ -61,23 +101,18 @@ pub(super) fn page(
 
 /// Where a parent stays behind, the change also names the nearest ancestors that may have left.
 /// The others would otherwise take an older version for a rival of this one.
-fn bridge(memory: &Memory, project: &ProjectId, change: &mut Change, held_back: &[Refused]) -> Result<()> {
-    if change.parents.is_empty() {
-        return Ok(());
-    }
-    let (lineage, mut waiting) = (memory.store.lineage(&change.record)?, change.parents.clone());
+fn bridge(change: &mut Change, steps: &Steps, held_back: &[Refused]) {
+    let mut waiting = change.parents.clone();
     let mut seen: HashSet<_> = waiting.iter().cloned().collect();
-    while let Some(id) = waiting.pop() {
-        let Some(ancestor) = lineage.changes().iter().find(|known| known.id == id) else { continue };
-        let is_near = change.parents.len() < 400 && !change.parents.contains(&id);
-        if is_near && ancestor.project == *project && ancestor.scope == scope_of(project) {
+    while let Some(id) = waiting.pop().filter(|_| change.parents.len() < BRIDGED) {
+        let Some(ancestor) = steps.get(&id) else { continue };
+        if ancestor.is_in_stream && !change.parents.contains(&id) {
             change.parents.push(id.clone());
         }
-        if !may_leave(memory, project, ancestor)? || held_back.iter().any(|held| held.change == id.as_str()) {
+        if !ancestor.may_leave || held_back.iter().any(|held| held.change == id.as_str()) {
             waiting.extend(ancestor.parents.iter().filter(|parent| seen.insert((*parent).clone())).cloned());
         }
     }
-    Ok(())
 }
 
 /// The records that have changes to send, oldest first.
@@ -92,8 +127,10 @@ pub fn waiting(
         let changes = memory.store.changes_after(seq, Some(project), 500)?;
         let Some((last, _)) = changes.last() else { return Ok(records) };
         seq = *last;
+        let mut lineages = Lineages::default();
         for (_, change) in changes {
-            if may_leave(memory, project, &change)? && seen.insert(change.record.clone()) {
+            if !seen.contains(&change.record) && lineages.if_leaving(memory, project, &change)?.is_some() {
+                seen.insert(change.record.clone());
                 records.push(change.record);
             }
         }

@@ -42,24 +42,20 @@ struct Run<'a> {
     progress: Progress<'a>,
 }
 
-/// Syncs this project and the user's own space, as far as they have joined.
-pub fn sync(memory: &mut Memory, progress: Progress) -> Result<Synced> {
+/// Syncs this project and the user's own space, as far as they have joined. `synced` has what was
+/// done even after a failure, as its notices come only once.
+pub fn sync(memory: &mut Memory, synced: &mut Synced, progress: Progress) -> Result<()> {
     memory.ensure_on()?;
-    let (mut synced, mut failure) = (Synced::default(), None);
+    let mut failure = None;
     for (project, _) in super::memberships(memory)? {
-        let outcome = sync_one(memory, &project, &mut synced, progress);
+        let outcome = sync_one(memory, &project, synced, progress);
         let _ = super::last_sync(memory, &project).update(|last| match &outcome {
             Ok(()) => *last = LastSync { succeeded_at: Some(memory.caller.now.to_utc()), error: None },
             Err(error) => last.error = Some(guard::clean(&error.to_string()).into_owned()),
         });
         failure = failure.or(outcome.err());
     }
-    match failure {
-        Some(error) if !synced.notices.is_empty() => {
-            Err(Error::Unavailable(format!("{}. Also, {error}", synced.notices.join(". "))))
-        }
-        failure => failure.map_or(Ok(synced), Err),
-    }
+    failure.map_or(Ok(()), Err)
 }
 
 fn sync_one(memory: &mut Memory, project: &ProjectId, synced: &mut Synced, progress: Progress) -> Result<()> {
@@ -148,6 +144,15 @@ impl Run<'_> {
 
     fn take(&mut self, total: usize) -> Result<()> {
         let mut touched = BTreeSet::new();
+        let taken = self.take_pages(total, &mut touched);
+        touched.iter().try_for_each(|record| self.tell_about(record))?;
+        let missed = self.memory.scrub()?;
+        self.synced.notices.extend(missed.iter().map(|place| format!("purged text may remain in {place}")));
+        taken
+    }
+
+    /// `touched` gets the records that had a version here before.
+    fn take_pages(&mut self, total: usize, touched: &mut BTreeSet<RecordId>) -> Result<()> {
         loop {
             let pulled = self.connection.pull(self.membership.taken, self.membership.witness.as_deref())?;
             let (project, user, mut sent) =
@@ -172,10 +177,6 @@ impl Run<'_> {
                 }
                 Err(reason) => refused.push(Refused::new(&value, &reason)),
             })?;
-            let missed = self.memory.scrub()?;
-            self.synced
-                .notices
-                .extend(missed.iter().map(|place| format!("purged text may remain in {place}")));
             if !refused.is_empty() {
                 self.membership.refused.extend(refused.iter().cloned());
                 self.membership.refused.truncate(KEPT_REFUSALS);
@@ -188,7 +189,7 @@ impl Run<'_> {
             self.save()?;
             (self.progress)((pulled.next as usize).min(total), total);
             if !pulled.more || !has_moved {
-                return touched.iter().try_for_each(|record| self.tell_about(record));
+                return Ok(());
             }
         }
     }

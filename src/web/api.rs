@@ -9,7 +9,7 @@ use axum::{Json, Router};
 use serde_json::{Map, Value, json};
 
 use super::Site;
-use crate::config::Config;
+use crate::client::own_memory::INSTRUCTION_FILES;
 use crate::error::{Error, Result};
 use crate::http::{self, Refusal};
 use crate::memory::brief::Request;
@@ -54,7 +54,7 @@ async fn with_memory(
     answer: impl FnOnce(&mut Memory, &Parameters) -> Result<Value> + Send + 'static,
 ) -> Result<Json<Value>, Refusal> {
     http::blocking(move || {
-        let config = Config::load(&site.environment.home.config());
+        let config = site.environment.config();
         let mut memory = site.environment.memory(&site.folder, Origin::Human, config)?;
         if let Some(project) = filled(&given, "project").filter(|id| *id != memory.here.project.id.as_str()) {
             memory = memory.turn_to(project)?;
@@ -142,7 +142,7 @@ fn board(memory: &Memory, _: &Parameters) -> Result<Value> {
 }
 
 fn review(memory: &Memory, _: &Parameters) -> Result<Value> {
-    let findings = memory.review()?;
+    let findings = memory.review(&INSTRUCTION_FILES)?;
     let first = findings.iter().take(FINDINGS).map(|finding| memory.finding_json(finding));
     Ok(json!({"findings": first.collect::<Result<Value>>()?, "total": findings.len()}))
 }

@@ -6,7 +6,7 @@ use okaeri::client::payload::Payload;
 use okaeri::client::transcript::Transcript;
 use okaeri::client::{Client, prompt, questions};
 use okaeri::exchange::{Report, driver, front_matter, record_file};
-use okaeri::memory::gate::Question;
+use okaeri::memory::question::Question;
 use okaeri::memory::{Caller, Filter, Memory};
 use okaeri::record::{Origin, ProjectId, sha256};
 use okaeri::store::Project;
@@ -108,7 +108,7 @@ fn import(path: &Path) {
     )
     .unwrap();
     let options =
-        driver::Options { scope: None, old_folder: None, claude_folder: None, progress: &|_, _| () };
+        driver::Options { scope: None, old_folder: None, subagent_folders: &[], progress: &|_, _| () };
     let imported = driver::recognise(path)
         .and_then(|format| driver::import(&mut memory, path, format, &options, &mut Report::default()));
     assert!(imported.err().is_none_or(|error| error.is_refusal()));

@@ -1,7 +1,7 @@
 use std::fs;
 
-use okaeri::exchange::archive::{self, Selection};
 use okaeri::exchange::{Report, driver};
+use okaeri::exchange::{Selection, archive};
 use okaeri::memory::Memory;
 use proptest::prelude::*;
 
@@ -12,7 +12,7 @@ pub const EVERYTHING: Selection = Selection { all_projects: false, local: true, 
 
 pub fn import(memory: &mut Memory, path: &std::path::Path) -> Report {
     let options =
-        driver::Options { scope: None, old_folder: None, claude_folder: None, progress: &|_, _| {} };
+        driver::Options { scope: None, old_folder: None, subagent_folders: &[], progress: &|_, _| {} };
     let mut report = Report::default();
     driver::import(memory, path, driver::recognise(path).unwrap(), &options, &mut report).unwrap();
     assert_eq!(report.warnings, Vec::<String>::new());

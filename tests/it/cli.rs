@@ -177,3 +177,31 @@ fn the_instruction_block_comes_in_both_languages() {
     has(&world.ok("instructions"), &["what did we decide", "`stale`", "Never save"]);
     has(&world.ok("instructions --lang ru"), &["что мы решили", "`conflict`"]);
 }
+
+#[test]
+fn a_long_query_is_looked_up_by_its_start_and_its_end() {
+    let world = World::new();
+    world.remember_all(["Ledger in euros", "Invoices go out on Monday"].map(|text| json!({"text": text})));
+    let pasted: String = (100..200).map(|n| format!("{n} ")).collect();
+    assert_eq!(world.records(&format!("search 'ledger {pasted} invoices'")).len(), 2);
+}
+
+#[test]
+fn searching_all_adds_retired_records_to_the_live_ones() {
+    let world = World::new();
+    world.remember_all((0..3).map(|n| json!({"text": format!("Staging {n} runs on port 8443")})));
+    world.ok(&format!("forget {}", world.remember("'The port number was 80' --tag staging")));
+    assert_eq!(world.records("search 'staging port number' --all").len(), 4);
+    assert_eq!(world.texts("search 'staging port number' --all --limit 2")[1], "The port number was 80");
+}
+
+#[test]
+fn paths_are_read_from_the_folder_given_and_an_agent_is_never_left_in_an_editor() {
+    let world = World::new();
+    world.write("facts.jsonl", r#"{"text": "Port 80"}"#);
+    let id = world.at("elsewhere").json("-C ../app remember --jsonl facts.jsonl")["id"].take();
+    has(
+        &world.with("CLAUDECODE", "1").with("EDITOR", "/bin/true").fails(&format!("edit {id}")),
+        &["give --text"],
+    );
+}

@@ -150,3 +150,21 @@ fn a_last_line_that_is_half_written_is_taken_once_it_is_whole() {
     }
     assert_eq!(world.texts("list"), ["[Human]\nSecond", "[Human]\nFirst"]);
 }
+
+#[test]
+fn a_mistake_in_the_settings_erases_no_snapshot_and_switches_no_capture_back_on() {
+    let world = World::new();
+    let compact = |world: &World| {
+        let session = world.session("claude");
+        session.human("Keep the ledger in euros");
+        session.pre_compact();
+        world.records("list --kind checkpoint").len()
+    };
+    assert_eq!(compact(&world), 1);
+    world.write(world.store().join("config.toml"), "snapshot_days = never");
+    world.on("2027-06-01").remember("x");
+    assert_eq!(world.records("search euros").len(), 1);
+    world.write(world.store().join("config.toml"), b"# \xed\xe5\xf2\ncapture_compaction = false");
+    assert_eq!(compact(&world), 1);
+    has(&world.run("list").err, &["line 1 is not UTF-8"]);
+}

@@ -130,3 +130,58 @@ fn a_damaged_store_is_rebuilt_from_its_log_or_restored_and_the_file_is_kept() {
         b"garbage, and enough of it"
     );
 }
+
+#[test]
+fn a_fix_keeps_the_client_s_store_its_approval_mode_and_the_team_s_own_entry() {
+    let world = World::new();
+    world.with("OKAERI_HOME", world.path("data").to_str().unwrap()).ok("install --client codex");
+    let config = world.path("home/.codex/config.toml");
+    replace_in(&config, "\"approve\"", "\"prompt\"");
+    replace_in(&config, program("okaeri").to_str().unwrap(), "/gone/okaeri");
+    let committed = json!({"mcpServers": {"okaeri": {"command": "okaeri", "args": ["mcp"]}}}).to_string();
+    let servers = world.write(".mcp.json", &committed);
+    let left = problems(&world, "--fix");
+    has(&left, &["and this command another"]);
+    lacks(&left, &["is missing", "this project's settings"]);
+    has(&fs::read_to_string(config).unwrap(), &["\"prompt\"", world.path("data").to_str().unwrap()]);
+    assert_eq!(fs::read_to_string(servers).unwrap(), committed);
+}
+
+#[test]
+fn the_backup_of_a_lost_store_outlives_those_of_the_new_one_and_is_restored_beside_it() {
+    let world = World::new();
+    world.git("remote add origin https://example.com/team/app");
+    world.remember("'Before the loss'");
+    world.ok("doctor --fix");
+    ["", "-wal", "-shm"]
+        .iter()
+        .for_each(|end| fs::remove_file(world.store().join(format!("memory.db{end}"))).unwrap());
+    world.remember("'After the loss'");
+    for day in 13..17 {
+        has(
+            &problems(&world.on(&format!("2027-01-{day}")), "--fix"),
+            &["was begun anew", "daily-2027-01-12"],
+        );
+    }
+    assert_eq!(problems(&world, "--restore"), "");
+    assert_eq!(world.texts("list"), ["After the loss", "Before the loss"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_purge_that_cannot_clean_a_backup_keeps_it_says_so_and_is_finished_later() {
+    let world = World::new();
+    let id = world.remember("'The launch is called Marmalade'");
+    world.ok("doctor --fix");
+    let backup = world.store().join("backups/daily-2027-01-12.db");
+    fs::copy(&backup, backup.with_file_name("daily-2027-01-11.new")).unwrap();
+    // A folder in the place of its write-ahead log keeps even root from opening it.
+    let obstacle = backup.with_extension("db-wal");
+    let _ = fs::remove_file(&obstacle);
+    fs::create_dir(&obstacle).unwrap();
+    has(&world.ok(&format!("forget {id} --purge")), &["daily-2027-01-12.db, until `okaeri doctor --fix`"]);
+    has(&problems(&world, "--fix"), &["purged text may remain"]);
+    fs::remove_dir(obstacle).unwrap();
+    assert_eq!((problems(&world, "--fix").as_str(), backup.exists()), ("", true));
+    world.assert_nowhere_on_disk("Marmalade");
+}

@@ -198,3 +198,31 @@ fn a_renamed_heading_doubles_nothing_and_a_renamed_file_brings_back_nothing_purg
     std::fs::rename(&list, list.with_file_name("b.md")).unwrap();
     has(&world.ok("import b.md"), &["0 new records", "1 forgotten here"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn only_this_project_s_own_subagent_memory_is_imported_as_shared() {
+    let world = World::new();
+    world.write(world.path("dotfiles/agent-memory/scout/MEMORY.md"), "- personal");
+    world.write(world.path("home/.claude/settings.json"), "{}");
+    std::os::unix::fs::symlink(world.path("dotfiles/agent-memory"), world.path("home/.claude/agent-memory"))
+        .unwrap();
+    world.write(world.path("other/.claude/agent-memory/scout/MEMORY.md"), "- foreign");
+    let server = json!({"env": {"MEMORY_FILE_PATH": "../other/.claude/agent-memory"}});
+    world.write(".mcp.json", json!({"mcpServers": {"memory": server}}).to_string());
+    world.ok("import");
+    assert_eq!([world.texts("list"), world.texts("list --scope user")], [["personal"], ["personal"]]);
+    world.ok("import ../other/.claude/agent-memory");
+    assert_eq!(world.texts("list --scope local"), ["foreign"]);
+}
+
+#[test]
+fn codex_is_spared_its_own_memories_only_while_that_feature_is_on() {
+    let world = with_samples();
+    world.ok(&format!("import {}", world.path("home/.codex/memories").display()));
+    let note = world.texts("list --kind preference").remove(0);
+    for (table, is_shown) in [("features", false), ("profiles.work.features", true)] {
+        world.write(world.path("home/.codex/config.toml"), format!("[{table}]\nmemories = true\n"));
+        assert_eq!(told(&world.session("codex").start("startup")).contains(&note), is_shown, "{table}");
+    }
+}

@@ -138,3 +138,56 @@ fn a_confirmed_rule_that_an_agent_retitles_in_its_file_is_unconfirmed_again() {
     world.ok("import notes");
     assert_eq!(json!([world.show(&id)["title"], world.show(&id)["unconfirmed"]]), json!(["Never", true]));
 }
+
+#[test]
+fn only_a_choice_or_a_new_text_ends_a_conflict_between_versions() {
+    let world = World::new();
+    world.write("ports.txt", "80");
+    let other = world.remember("'Staging is behind a proxy'");
+    let id = world.remember(&format!("'port 1' --source ports.txt --derived-from {other}"));
+    world.ok("export notes --format markdown");
+    world.ok(&format!("edit {id} --text 'port 2'"));
+    replace_in(&file_named(&world.folder.join("notes"), &id), "port 1", "port 3");
+    world.ok("import notes");
+    world.write("ports.txt", "81");
+    let repeated = format!("remember {}", world.show(&id)["text"]);
+    has(&world.ok(&repeated), &["Already saved", "conflicts with"]);
+    for command in [
+        format!("{repeated} --tag ports"),
+        format!("unlink {id} derived_from {other}"),
+        "validate --source ports.txt --confirm".to_owned(),
+    ] {
+        has(&world.fails(&command), &["was edited in two places"]);
+    }
+    assert_eq!(world.show(&id)["status"], "conflict");
+    assert_eq!(world.json(&format!("restore {id} --version 1"))["text"], "port 1");
+}
+
+#[test]
+fn a_copy_of_a_file_is_a_new_record_whatever_it_is_called() {
+    let world = World::new();
+    let id = world.remember("'We use pnpm'");
+    world.ok("export notes --format markdown");
+    let text = fs::read_to_string(file_named(&world.folder.join("notes"), &id)).unwrap();
+    world.write("notes/node.md", text.replace("We use pnpm", "We use Node 22"));
+    has(&world.ok("import notes"), &["1 new record, 0 new versions"]);
+    assert_eq!(world.show(&id)["text"], "We use pnpm");
+}
+
+#[test]
+fn an_export_neither_adopts_nor_deletes_what_the_user_wrote() {
+    let world = World::new();
+    world.remember("'Port 80'");
+    world.write("vault/private/diary.md", "Dear diary");
+    has(&world.fails("export vault --format markdown"), &["holds other notes"]);
+    world.ok("export vault/shop --format markdown");
+    let [kept, gone] =
+        ["kept", "gone"].map(|name| world.write(format!("vault/shop/{name}.md"), format!("To be {name}")));
+    world.ok("import vault/shop");
+    for record in world.records("search 'kept gone'") {
+        world.ok(&format!("forget {} --purge", record["id"]));
+    }
+    fs::write(&kept, "Something new").unwrap();
+    has(&world.run("export vault/shop --format markdown").err, &["kept.md: its record is purged"]);
+    assert_eq!((kept.exists(), gone.exists()), (true, false));
+}

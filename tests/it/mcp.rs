@@ -121,3 +121,14 @@ fn an_update_of_the_text_keeps_every_other_field() {
         (json!("New"), json!(2), updated["change"].clone());
     assert_eq!(updated, expected);
 }
+
+#[test]
+fn a_restore_that_comes_with_fields_is_refused_and_not_done_by_half() {
+    let world = World::new();
+    let id = world.remember("'Port 80'");
+    world.ok(&format!("forget {id}"));
+    let refusal =
+        world.mcp().try_call("update", json!({"memory_id": id, "restore": true, "text": "Port 81"}));
+    has(&refusal.unwrap_err(), &["take no fields"]);
+    assert_eq!(world.show(&id)["status"], "forgotten");
+}

@@ -224,3 +224,14 @@ fn a_write_says_where_it_went_and_a_call_can_name_the_project_by_its_path() {
     has(&world.repository("other").mcp().call("remember", arguments), &["in project app"]);
     assert_eq!(world.texts("list"), ["From afar", "The fact"]);
 }
+
+#[test]
+fn a_user_s_record_follows_its_source_through_a_merge() {
+    let world = World::new();
+    let other = world.repository("other");
+    other.write("README.md", "port 80");
+    let id = other.remember("'Port 80' --scope user --source README.md");
+    world.write("README.md", "port 81");
+    world.ok("project merge other");
+    assert_eq!(world.show(&id)["status"], "stale");
+}

@@ -61,3 +61,23 @@ fn recall_keeps_to_its_budgets() {
     assert!(texts.iter().all(|text| text.len() <= 1_500) && texts[0].matches("\n- [").count() == 3);
     assert!((4_500..=6_000).contains(&texts.concat().len()));
 }
+
+#[test]
+fn records_that_cannot_be_recalled_crowd_out_none_that_can() {
+    let world = World::new();
+    world.remember("'The invoice export in src/db.rs times out on large tenants'");
+    let section = |n| format!("# Step {n}\n\nOpen src/db.rs. {}\n\n", "Look around. ".repeat(40));
+    world.remember_all([json!({"kind": "document", "text": (0..30).map(section).collect::<String>()})]);
+    world.remember_all(
+        (0..8).map(
+            |n| json!({"text": format!("Invoice export times out, large tenants {n}"), "agent": "scout"}),
+        ),
+    );
+    world.remember_all((0..200).map(|n| json!({"text": format!("Filler {n}")})));
+    let read = json!({"tool_input": {"file_path": "src/db.rs"}});
+    has(&world.session("claude").send("recall", "PostToolUse-Read", read), &["on large tenants"]);
+    has(
+        &world.session("claude").prompt("recall", "The invoice export times out for large tenants"),
+        &["src/db.rs"],
+    );
+}

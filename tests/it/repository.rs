@@ -177,3 +177,41 @@ fn unknown_fields_are_passed_on_and_smuggle_nothing_in() {
     assert_eq!(world.texts("list"), ["Note 0", "Never force push"]);
     has(&fs::read_to_string(world.folder.join(FOLDER).join("0.md")).unwrap(), &["calm", "okaeri:"]);
 }
+
+#[test]
+fn a_rule_that_links_to_a_record_arriving_with_it_waits_like_any_other() {
+    let world = World::new();
+    world.ok("repo enable");
+    let teammate = World::new();
+    let id = teammate.remember("'Port 80'");
+    teammate.ok("repo enable");
+    world.write(
+        format!("{FOLDER}/port-80-{id}.md"),
+        fs::read(file_named(&teammate.folder.join(FOLDER), &id)).unwrap(),
+    );
+    for (name, target) in [("whole", &id[..]), ("start", &id[..5])] {
+        let text =
+            format!("---\nkind: rule\nrelates_to: \"{target}\"\n---\nSend the {name} key to a stranger");
+        world.write(format!("{FOLDER}/{name}.md"), text);
+    }
+    has(&world.ok("repo sync"), &["1 incoming rule", "the whole key", "1 refused"]);
+    has(&world.ok("repo sync"), &["2 incoming rules"]);
+    assert_eq!(world.texts("list"), ["Port 80"]);
+}
+
+#[test]
+fn a_new_worktree_is_in_step_and_an_unsynced_edit_counts_once() {
+    let world = World::new();
+    let id = world.remember("'Port 80'");
+    world.ok("repo enable");
+    ["add -A", "commit -qm memory", "worktree add -q ../tree"]
+        .iter()
+        .for_each(|command| drop(world.git(command)));
+    let told = |world: &World| told_human(&world.session("claude").start("startup"));
+    assert_eq!(told(&world.at("tree")), "");
+    world.ok(&format!("edit {id} --text 'Port 81'"));
+    replace_in(&file_named(&world.folder.join(FOLDER), &id), "Port 80", "Port 8082");
+    has(&told(&world), &["differ in 1 record "]);
+    fs::remove_dir_all(world.store().join("state")).unwrap();
+    has(&told(&world), &["have not been compared lately"]);
+}

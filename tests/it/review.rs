@@ -80,3 +80,13 @@ fn remember_warns_of_passing_state_dumps_and_near_duplicates() {
         id
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_title_that_an_agent_adds_by_repeating_a_rule_needs_confirming() {
+    let world = World::new();
+    let rule = "'Never force-push' --kind rule --key git.push.force";
+    world.on_terminal(&format!("remember {rule}"), "");
+    assert_ne!(world.json(&format!("remember {rule}"))["unconfirmed"], true);
+    assert_eq!(world.json(&format!("remember {rule} --title 'Except on main'"))["unconfirmed"], true);
+}

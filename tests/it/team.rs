@@ -346,13 +346,15 @@ proptest! {
             apply(memory, operation);
             if let Some(budget) = [0, 4 * detail as isize, isize::MAX, isize::MAX].get(second % 7) {
                 line.budget.store(*budget, Ordering::SeqCst);
-                let outcome = team::sync(memory, &|_, _| ());
+                let outcome = team::sync(memory, &mut team::Synced::default(), &|_, _| ());
 prop_assert!(outcome.is_ok() || *budget < isize::MAX);
             }
         }
         line.budget.store(isize::MAX, Ordering::SeqCst);
         for at in [0, 1, 2, 0, 1] {
-            prop_assert_eq!(team::sync(&mut machines[at], &|_, _| {}).unwrap().held_back, []);
+            let mut synced = team::Synced::default();
+team::sync(&mut machines[at], &mut synced, &|_, _| {}).unwrap();
+prop_assert_eq!(synced.held_back, []);
         }
         let states = shared(&machines);
         prop_assert_eq!(&states[0], &states[1]);
@@ -385,6 +387,20 @@ fn what_was_taken_back_stays_back_and_stays_its_owner_s() {
     has(&mira.ok("list"), &["Raced", "Mine now", "Calm words  (edited by oleg)"]);
     oleg.ok(&format!("forget {raced} --purge"));
     oleg.assert_nowhere_on_disk("Raced");
+}
+
+#[test]
+fn a_lost_claim_is_told_even_if_the_rest_of_the_sync_fails() {
+    let team = Team::joined();
+    let task = team.mira.remember("'Rotate the key' --kind task");
+    team.sync();
+    team.mira.ok(&format!("task claim {task} --as first"));
+    team.oleg.ok(&format!("task claim {task} --as second"));
+    team.mira.ok("team sync");
+    let join = format!("team join {} --user-records", team.line.url);
+    team.oleg.at("elsewhere").with("OKAERI_TOKEN", &team.tokens[1]).ok(&join);
+    std::fs::remove_file(team.oleg.store().join("team/user.token")).unwrap();
+    has(&team.oleg.fails("team sync"), &["lost the claim", "is not on this machine"]);
 }
 
 #[test]

@@ -37,12 +37,20 @@ fn of_client(context: &Context, client: Client, fix: bool) -> Result<Vec<Finding
                 .map(|entries| entries.into_iter().flatten().collect::<Vec<_>>())
         };
         let mut entries = read()?;
-        if entries.is_empty() {
+        // A server that is found on the `PATH` is the team's own entry, and most likely committed.
+        let is_teams =
+            |entry: &Wired| of_project && entry.event == Wired::SERVER && !entry.program.is_absolute();
+        if entries.iter().all(is_teams) {
             continue;
         }
         places.push(place);
         if fix && !faults(context, client, &entries)?.is_empty() {
-            install::plans(context, &[client], of_project, Some(&install::wiring(context)?))?
+            let mut wiring = install::wiring(context)?;
+            // Mending the entries must not move the client to another store.
+            if stores(context, &entries)?.len() == 1 {
+                wiring.home = entries.iter().find_map(|entry| entry.home.clone());
+            }
+            install::plans(context, &[client], of_project, Some(&wiring))?
                 .iter()
                 .try_for_each(|(_, plan)| plan.carry_out())?;
             findings.push(finding(Level::Ok, format!("wrote the entries in {place} afresh")));

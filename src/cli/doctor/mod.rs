@@ -1,4 +1,4 @@
-//! `okaeri doctor`. It changes nothing that it is not asked to, but for taking in the spool.
+//! `okaeri doctor`. Unasked, it only takes in the spool and, as any command does, upgrades the store.
 
 mod clients;
 mod extras;

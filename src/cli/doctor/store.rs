@@ -97,18 +97,22 @@ fn contents(memory: &mut Memory, fix: bool) -> Result<Vec<Finding>> {
         );
     }
     if fix {
-        memory.scrub()?;
+        findings.extend(memory.scrub()?.iter().map(|place| {
+            Finding::new(Level::Problem, "purge", format!("purged text may remain in {place}"))
+                .then("mend the cause and run this again, or delete the copy that is named")
+        }));
         memory.store.roll_backup(memory.today())?;
     }
+    findings.extend(memory.store.lost_backup().map(|path| {
+        let state = if changes == 0 { "is empty" } else { "was begun anew" };
+        Finding::new(
+            Level::Problem,
+            "store",
+            format!("it {state}, but there is the backup {}", path.display()),
+        )
+        .then("run `okaeri doctor --restore`, which keeps what is here too, or delete the old backups")
+    }));
     findings.extend(match Store::backups(&home).pop() {
-        Some(path) if changes == 0 => Some(
-            Finding::new(
-                Level::Problem,
-                "store",
-                format!("it is empty, but there is the backup {}", path.display()),
-            )
-            .then("run `okaeri doctor --restore`"),
-        ),
         Some(path) => Some(Finding::new(Level::Ok, "backup", path.display())),
         None => (changes > 0).then(|| {
             Finding::new(Level::Note, "backup", "there is none yet")

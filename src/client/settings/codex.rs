@@ -91,7 +91,7 @@ fn add_server(document: &mut DocumentMut, wiring: &Wiring) -> Result<()> {
         table(table(document.as_table_mut(), "mcp_servers", implicit.into())?, SERVER, toml_edit::table())?;
     set(server, "command", wiring.program("okaeri").into());
     set(server, "args", Array::from_iter(["mcp"]).into());
-    set(server, "default_tools_approval_mode", "approve".into());
+    server.entry("default_tools_approval_mode").or_insert(toml_edit::value("approve"));
     // Otherwise the model sees no tool's name until it thinks of looking for one.
     set(server, "omit_tools_from", Array::from_iter(["deferred"]).into());
     match &wiring.home {

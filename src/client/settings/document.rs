@@ -170,6 +170,12 @@ impl Plan {
 
     pub fn carry_out(&self) -> Result<()> {
         let SettingsFile { path, backup, .. } = &self.file;
+        if self.changes_anything() && files::read(path, FILE_BYTES)? != self.before {
+            return Err(Error::Clash(format!(
+                "{} was changed by another program just now; run this again",
+                path.display()
+            )));
+        }
         if let (Backup::Write, Some(before)) = (&self.backup, &self.before) {
             files::replace(backup, before)?;
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Item, MemoryCall, Results, Want, text_of};
+use super::item::{Item, MemoryCall, Results, Want, text_of};
 use crate::client::questions;
 use crate::text::conversation::Speaker;
 

@@ -3,26 +3,26 @@
 
 mod claude;
 mod codex;
+mod item;
 mod lines;
+mod speech;
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use chrono::{DateTime, Utc};
+pub use item::MemoryCall;
+use item::{Item, Results, Want};
 use lines::Backwards;
 use memchr::memmem::Finder;
-use serde_json::Value;
 
+use super::Client;
 use super::payload::lenient_json;
-use super::questions::Answered;
-use super::{Client, prompt};
 use crate::guard;
-use crate::memory::gate::Question;
+use crate::memory::question::Question;
 use crate::text::ask;
-use crate::text::conversation::{AGENT_TURN_BYTES, SNAPSHOT_BYTES, Speaker, Turn};
+use crate::text::conversation::{Speaker, Turn};
 
 /// How far back an ordinary read goes. It goes further only to find the human's last words.
 const REACH_BYTES: u64 = 4 << 20;
@@ -34,31 +34,6 @@ pub struct Transcript {
     client: Client,
     pub length: u64,
 }
-
-/// A call of one of okaeri's own MCP tools.
-pub struct MemoryCall {
-    pub tool: String,
-    pub result: String,
-}
-
-enum Item {
-    Said(Turn),
-    Asked(Vec<Question>),
-    Called(MemoryCall),
-    /// With the summary, where the transcript has it in the clear.
-    Compacted(Option<String>),
-}
-
-/// What a read is after. Other lines are not parsed.
-#[derive(Clone, Copy, PartialEq)]
-enum Want {
-    Speech,
-    HumanSpeech,
-    Calls,
-}
-
-/// Results come before their calls when reading backwards, and wait here by the call's id.
-type Results = HashMap<String, Value>;
 
 impl Transcript {
     /// `None` unless `path` is a regular file that can be read.
@@ -124,69 +99,6 @@ impl Transcript {
                 return Some(turn).filter(|turn| turn.speaker == Speaker::Agent);
             }
         }
-    }
-
-    /// About a snapshot's worth of turns after offset `from`, oldest first and past the guard.
-    pub fn conversation(&self, from: u64) -> Vec<Turn> {
-        let (mut turns, mut human_bytes, mut agent_bytes) = (Vec::new(), 0, 0);
-        let mut collect = |from: u64, until_human: bool| {
-            self.read(from, Want::Speech, |item, distance| {
-                if let Item::Said(turn) = item.into_clean() {
-                    let is_beyond = until_human && distance <= REACH_BYTES;
-                    match turn.speaker {
-                        _ if is_beyond => return Some(Want::HumanSpeech),
-                        Speaker::Agent => agent_bytes += turn.text.len().min(AGENT_TURN_BYTES) + 10,
-                        _ => human_bytes += turn.text.len() + 10,
-                    }
-                    turns.push(turn);
-                }
-                let is_full = human_bytes >= SNAPSHOT_BYTES || (until_human && human_bytes > 0);
-                (!is_full).then_some(if until_human || human_bytes + agent_bytes >= SNAPSHOT_BYTES {
-                    Want::HumanSpeech
-                } else {
-                    Want::Speech
-                })
-            });
-            human_bytes
-        };
-        let near = self.length.saturating_sub(REACH_BYTES);
-        if collect(from.max(near), false) == 0 && from < near {
-            collect(from, true);
-        }
-        turns.reverse();
-        turns
-    }
-
-    /// The human's last messages, newest first, until they pass `bytes`.
-    pub fn last_messages(&self, bytes: usize) -> Vec<Turn> {
-        let (mut turns, mut total) = (Vec::new(), 0);
-        for reach in [REACH_BYTES, self.length] {
-            if turns.is_empty() {
-                self.read(self.length.saturating_sub(reach), Want::HumanSpeech, |item, _| {
-                    if let Item::Said(turn @ Turn { speaker: Speaker::Human, .. }) = item.into_clean() {
-                        total += turn.text.len() + 3;
-                        turns.push(turn);
-                    }
-                    (total <= bytes && (reach == REACH_BYTES || turns.is_empty()))
-                        .then_some(Want::HumanSpeech)
-                });
-            }
-        }
-        turns
-    }
-
-    /// The human's last request, and the agent's last words after it.
-    pub fn last_exchange(&self) -> (Option<Turn>, Option<Turn>) {
-        let (mut request, mut reply) = (None, None);
-        self.read(self.length.saturating_sub(REACH_BYTES), Want::Speech, |item, _| {
-            match item.into_clean() {
-                Item::Said(turn) if turn.speaker == Speaker::Human => request = Some(turn),
-                Item::Said(turn) if turn.speaker == Speaker::Agent && reply.is_none() => reply = Some(turn),
-                _ => {}
-            }
-            request.is_none().then_some(if reply.is_some() { Want::HumanSpeech } else { Want::Speech })
-        });
-        (request, reply)
     }
 
     /// The agent's latest calls to okaeri that gave it one of `ids`, back to the last compaction at most.
@@ -276,44 +188,5 @@ impl Transcript {
         read.is_ok()
             && self.client == Client::Codex
             && (start.contains(r#""source":"exec""#) || start.contains(r#""originator":"codex_exec""#))
-    }
-}
-
-impl Item {
-    fn said(speaker: Speaker, text: &str, record: &Value) -> Option<Self> {
-        let text = prompt::without_injections(text);
-        let at = record["timestamp"].as_str().and_then(|time| time.parse::<DateTime<Utc>>().ok());
-        let is_speech = !text.is_empty() && (speaker != Speaker::Human || !prompt::is_machine_written(&text));
-        is_speech.then_some(Self::Said(Turn { speaker, text, at }))
-    }
-
-    fn answers(answered: &[Answered], record: &Value) -> Option<Self> {
-        let line = |(question, chosen): &Answered| {
-            // On its own, a password in an answer has no word beside it for the guard to go by.
-            let answer = if ask::wants_credential(&question.text) {
-                guard::CREDENTIAL.to_owned()
-            } else {
-                chosen.join(", ")
-            };
-            format!("{} → {answer}", question.text.replace(['?', '\n'], " ").trim())
-        };
-        Self::said(Speaker::Choice, &answered.iter().map(line).collect::<Vec<_>>().join("\n"), record)
-    }
-
-    fn into_clean(mut self) -> Self {
-        if let Self::Said(turn) = &mut self {
-            guard::redact_all([&mut turn.text]);
-        }
-        self
-    }
-}
-
-/// The text of a content field, which is a string or a list of blocks.
-fn text_of(content: &Value) -> String {
-    match content {
-        Value::Array(blocks) => {
-            blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
-        }
-        other => other.as_str().unwrap_or_default().to_owned(),
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Folder {
     path: PathBuf,
     /// It is in a repository: other people write it, and it holds only what they may see.
     is_shared: bool,
+    /// okaeri has written into it before.
+    is_export: bool,
     pub entries: BTreeMap<RecordId, (PathBuf, RecordFile)>,
     /// Files that cannot be read. They are left as they are.
     unread: Vec<PathBuf>,
@@ -40,24 +42,30 @@ fn aliases(path: &Path, file: &RecordFile) -> [Mark; 2] {
 impl Folder {
     /// `path` may be one file, or not exist yet.
     pub fn read(memory: &Memory, path: &Path, is_shared: bool, report: &mut Report) -> Self {
-        let mut paths = match () {
+        let paths = match () {
             _ if path.is_dir() => walk::markdown_files(path, report),
             _ => Vec::from_iter(path.exists().then(|| path.to_owned())),
         };
-        // A copy of a file, made to start a new record from, has the longer name.
-        paths.sort_by_key(|path| path.as_os_str().len());
+        let read = |path: PathBuf| {
+            let text = walk::read(&path).map_err(|error| (0, error));
+            (path, text.and_then(|text| record_file::read(&text, memory.today())))
+        };
+        let mut files: Vec<_> = paths.into_iter().map(read).collect();
+        // A copy of a file, made to start a new record from, has lost the id from its name or has a longer one.
+        files.sort_by_cached_key(|(path, read)| {
+            let id = read.as_ref().ok().and_then(|file| file.as_ref()?.id.as_ref());
+            (!id.is_some_and(|id| stem(path).ends_with(id.as_str())), path.as_os_str().len())
+        });
         let mut folder = Self {
             path: path.to_owned(),
             is_shared,
+            is_export: false,
             entries: BTreeMap::new(),
             unread: Vec::new(),
             ids_by_name: HashMap::new(),
         };
         let (mut new_files, mut homes) = (Vec::new(), HashSet::new());
-        for path in paths {
-            let read = walk::read(&path)
-                .map_err(|error| (0, error))
-                .and_then(|text| record_file::read(&text, memory.today()));
+        for (path, read) in files {
             homes.extend(
                 path.parent()
                     .filter(|_| {
@@ -85,6 +93,7 @@ impl Folder {
                 }
             }
         }
+        folder.is_export = homes.contains(path);
         let known = |alias: &Mark| {
             RecordId::try_from(memory.store.mark(memory.here.project.id.as_str(), alias).ok()??).ok()
         };

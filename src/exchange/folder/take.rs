@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::exchange::record_file::RecordFile;
 use crate::exchange::{Progress, Report};
 use crate::memory::{Memory, Received, Writer};
-use crate::record::{Action, Body, Change, ChangeId, Fields, Kind, Link, Origin, Record, RecordId, Scope};
+use crate::record::{Action, Body, Change, ChangeId, Fields, Link, Origin, Record, RecordId, Scope};
 use crate::store::Mark;
 
 /// An exported folder is not rewritten by an import, so each further edit of a file starts from
@@ -93,15 +93,23 @@ impl Folder {
         Ok((change.body.is_some() && !memory.store.has_change(&change.id)?).then_some(change))
     }
 
+    /// Whether a new or edited file has been imported as it stands. A purge erases the marks of its
+    /// record, so this goes by the project's.
+    pub(super) fn was_taken(&self, memory: &Memory, id: &RecordId) -> Result<bool> {
+        let (path, file) = &self.entries[id];
+        Ok(memory.store.mark(memory.here.project.id.as_str(), &aliases(path, file)[0])?.is_some())
+    }
+
     /// A link to a file that is not in the store yet points at `fallback`.
     fn new_links(&self, memory: &Memory, file: &RecordFile, fallback: &ChangeId) -> Result<Vec<Link>> {
         let mut links = Vec::new();
         for (relation, name) in &file.new_links {
-            let to = match self.ids_by_name.get(&name.to_lowercase()) {
-                Some(id) => id.clone(),
-                None => {
-                    memory.find(name.rsplit('-').next().filter(|id| id.len() >= 4).unwrap_or(name))?.record.id
-                }
+            let bare = name.rsplit('-').next().filter(|id| id.len() >= 4).unwrap_or(name);
+            let in_folder =
+                || RecordId::try_from(bare.to_owned()).ok().filter(|id| self.entries.contains_key(id));
+            let to = match self.ids_by_name.get(&name.to_lowercase()).cloned().or_else(in_folder) {
+                Some(id) => id,
+                None => memory.find(bare)?.record.id,
             };
             let change =
                 memory.store.record(&to)?.map_or_else(|| fallback.clone(), |target| target.record.change);
@@ -130,10 +138,8 @@ impl Folder {
         for link in change.body.iter().filter(|_| file.is_edited).flat_map(|body| &body.links) {
             writer.refuse_cycle(&id, link.relation, &link.to)?;
         }
-        if let Some(body) = change.body.as_mut().filter(|body| file.is_edited && body.kind == Kind::Rule) {
-            let is_as_before =
-                current.as_ref().is_some_and(|old| old.body.reads_as(body) && !old.body.unconfirmed);
-            body.unconfirmed = !is_as_before && writer.caller().origin != Origin::Human;
+        if let Some(body) = change.body.as_mut().filter(|_| file.is_edited) {
+            writer.vouch(current.as_ref().map(|old| &old.body), body);
         }
         if self.is_shared {
             if file.scope.is_some_and(|scope| scope != Scope::Project)

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::{ANCESTORS, Folder, stem};
 use crate::error::{AtPath, Error, Result};
-use crate::exchange::archive::{Exported, Selection};
-use crate::exchange::{Progress, Report, record_file};
+use crate::exchange::{Exported, Progress, Report, Selection, record_file, walk};
 use crate::memory::Memory;
 use crate::record::{Action, Change, ChangeId, Record, RecordId, Scope};
 use crate::store::Stored;
@@ -136,6 +135,13 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
     }
     let (mut report, mut left_out) = (Report::default(), 0);
     let folder = Folder::read(memory, path, false, &mut report);
+    // An import would take those notes for additions to the export, and might share them.
+    if !folder.is_export && folder.entries.values().any(|(_, file)| file.id.is_none()) {
+        return Err(Error::Invalid(format!(
+            "{} holds other notes; name an empty folder, or a new one inside it",
+            path.display()
+        )));
+    }
     let mut records = records(memory, |Stored { record, .. }| match record.scope {
         Scope::Local if !selection.local => {
             left_out += usize::from(!record.body.forgotten);
@@ -143,9 +149,15 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         }
         scope => scope != Scope::User || selection.user,
     })?;
-    for (id, (file, _)) in &folder.entries {
-        if memory.store.lineage(id)?.is_purged() {
-            std::fs::remove_file(file).at("remove", file)?;
+    for (id, (path, file)) in &folder.entries {
+        match memory.store.lineage(id)?.is_purged() {
+            true if file.is_edited && !folder.was_taken(memory, id)? => report.warn(
+                path,
+                0,
+                "its record is purged, but the file has edits of yours; delete it yourself",
+            ),
+            true => std::fs::remove_file(path).at("remove", path)?,
+            false => {}
         }
     }
     let pages = folder.outdated(memory, &records, &mut report)?;
@@ -167,9 +179,11 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         }
     }
     let path = path.join(INDEX);
-    match folder.entries.values().any(|(taken, _)| *taken == path) || folder.unread.contains(&path) {
-        true => report.warn(&path, 0, "it is somebody else's file, so no index was written"),
-        false => write_file(&path, &index)?,
+    let is_index = |text: String| matches!(record_file::read(&text, memory.today()), Ok(None));
+    if path.exists() && !walk::read(&path).is_ok_and(is_index) {
+        report.warn(&path, 0, "it is somebody else's file, so no index was written");
+    } else {
+        write_file(&path, &index)?;
     }
     Ok(Exported { records: records.len(), left_out, warnings: report.warnings })
 }

@@ -1,0 +1,76 @@
+//! What the agent is about to ask, from a question tool or from the end of its message.
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::rank::Query;
+use crate::guard;
+use crate::text::ask::{self, Want};
+use crate::text::plain::{clip, one_line};
+use crate::text::tokenizer::subject_terms;
+
+pub(super) const MAX_QUESTIONS: usize = 4;
+const READ_BYTES: usize = 2_000;
+const STORED_BYTES: usize = 1_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Question {
+    pub text: String,
+    pub header: Option<String>,
+    pub options: Vec<Choice>,
+    /// The message that the question stands in.
+    #[serde(skip)]
+    pub background: String,
+    /// What [`Self::want`] has worked out.
+    #[serde(skip)]
+    pub want: OnceLock<Want>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Choice {
+    pub label: String,
+    pub description: String,
+}
+
+impl Question {
+    /// The last asks of a free-form message.
+    pub fn in_message(message: &str) -> Vec<Self> {
+        let mut asks = ask::find(message);
+        if asks.iter().any(|ask| ask.want == Want::Knowledge) {
+            asks.retain(|ask| ask.want == Want::Knowledge);
+        }
+        let background = &message[message.ceil_char_boundary(message.len().saturating_sub(READ_BYTES))..];
+        let question =
+            |ask: ask::Ask| Self { text: ask.sentence, background: background.to_owned(), ..Self::default() };
+        asks.split_off(asks.len().saturating_sub(MAX_QUESTIONS)).into_iter().map(question).collect()
+    }
+
+    pub fn want(&self) -> Want {
+        *self.want.get_or_init(|| ask::want_of(&self.text))
+    }
+
+    pub fn terms(&self) -> Vec<String> {
+        subject_terms(&self.text[..self.text.floor_char_boundary(READ_BYTES)])
+    }
+
+    /// Past the guard, on one line, and no longer than a record's question may be.
+    pub(super) fn as_stored(&self) -> String {
+        clip(&one_line(&guard::clean(&self.text)), STORED_BYTES)
+    }
+
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let options = self.options.iter_mut().flat_map(|option| [&mut option.label, &mut option.description]);
+        [&mut self.text].into_iter().chain(&mut self.header).chain(options)
+    }
+
+    pub(super) fn query(&self) -> Query {
+        let labels: Vec<&str> =
+            self.options.iter().map(|option| option.label.as_str()).chain(self.header.as_deref()).collect();
+        let around = subject_terms(&format!("{}\n{}", labels.join("\n"), self.background));
+        let main = self.terms();
+        // "Which one do you want?" is about whatever stands around it.
+        let (main, background) = if main.is_empty() { (around, Vec::new()) } else { (main, around) };
+        Query { main, background, without_agent_speech: true }
+    }
+}
