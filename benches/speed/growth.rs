@@ -7,6 +7,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::corpus::{self, prose};
+use super::team::Server;
 use super::{Bench, median, time};
 
 impl Bench {
@@ -84,6 +85,23 @@ impl Bench {
                 large.1
             );
         }
+        let [small, large] = [800 << 10, 8_000 << 10]
+            .map(|bytes| self.sync_of_versions(&file("archive", corpus::versions(bytes))));
+        for (at, step) in ["sending", "receiving"].iter().enumerate() {
+            println!(
+                "{step} one record's versions: time x{:.1} ({:.0} ms)",
+                large[at] / small[at],
+                large[at]
+            );
+        }
+    }
+
+    fn sync_of_versions(&self, archive: &str) -> [f64; 2] {
+        let home = self.root.path().join(fastrand::u64(..).to_string());
+        let mut import = self.command("okaeri", &["import", archive]);
+        import.env("HOME", &home);
+        time(import, "1 new record");
+        Server::start(self, &home.join("team.db").display().to_string(), 1).first_syncs(self, &home)
     }
 
     /// Exports everything, and imports it into an empty store.

@@ -2,7 +2,8 @@
 //! SQLite, and also on the empty PostgreSQL database that `OKAERI_BENCH_POSTGRES` names.
 
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::path::Path;
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -12,55 +13,64 @@ use super::{Bench, median, time};
 const CLIENTS: usize = 50;
 const ROUNDS: usize = 40;
 
+/// A running server whose users may write to the project `shop`.
+pub struct Server {
+    child: Child,
+    url: String,
+    tokens: Vec<String>,
+}
+
+impl Server {
+    pub fn start(bench: &Bench, database: &str, users: usize) -> Self {
+        let server = |arguments: &str| {
+            let mut command = bench.command("okaeri-server", &["--database", database]);
+            command.args(arguments.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null());
+            command
+        };
+        let user = |number: usize| {
+            let added =
+                String::from_utf8(server(&format!("user add u{number}")).output().unwrap().stdout).unwrap();
+            time(server(&format!("grant u{number} shop writer")), "");
+            added.lines().last().unwrap().to_owned()
+        };
+        let tokens = (0..users).map(user).collect();
+        let mut child = server("serve --listen 127.0.0.1:0").spawn().unwrap();
+        let greeting = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { child, url: greeting.replace("Listening on ", ""), tokens }
+    }
+
+    /// The milliseconds of a first sync from `home`, and of one into an empty home.
+    pub fn first_syncs(&self, bench: &Bench, home: &Path) -> [f64; 2] {
+        let empty = bench.root.path().join(fastrand::u64(..).to_string());
+        [(home, "received 0"), (&empty, "Sent 0")].map(|(home, prints)| {
+            let mut join = bench.command("okaeri", &["team", "join", &self.url, "--project", "shop"]);
+            join.env("HOME", home).env("OKAERI_TOKEN", &self.tokens[0]);
+            time(join, prints)
+        })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
 pub fn run(bench: &Bench) {
     let file = bench.root.path().join("team.db").display().to_string();
     let postgres = std::env::var("OKAERI_BENCH_POSTGRES").ok().map(|url| ("PostgreSQL", url));
     for (name, database) in [("SQLite", file)].into_iter().chain(postgres) {
-        let server = |arguments: &str| {
-            bench.command(
-                "okaeri-server",
-                &[&["--database", &database], &arguments.split(' ').collect::<Vec<_>>()[..]].concat(),
-            )
-        };
-        let admin = |arguments: &str| {
-            String::from_utf8(server(arguments).output().unwrap().stdout)
-                .unwrap()
-                .lines()
-                .last()
-                .unwrap()
-                .to_owned()
-        };
-        let user = |number: usize| {
-            [format!("user add u{number}"), format!("grant u{number} shop writer")].map(|step| admin(&step))
-                [0]
-            .clone()
-        };
-        let tokens: Vec<String> = (0..CLIENTS).map(user).collect();
-        let mut child = server("serve --listen 127.0.0.1:0")
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let url = BufReader::new(child.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap()
-            .replace("Listening on ", "");
-        for (step, home, prints) in [
-            ("sending", bench.root.path().to_owned(), "received 0"),
-            ("receiving", bench.root.path().join(name), "Sent 0"),
-        ] {
-            let mut join = bench.command("okaeri", &["team", "join", &url, "--project", "shop"]);
-            join.env("HOME", home).env("OKAERI_TOKEN", &tokens[0]);
-            println!("{name}: first sync, {step}: {:.1} s", time(join, prints) / 1e3);
-        }
+        let server = Server::start(bench, &database, CLIENTS);
+        let [sending, receiving] = server.first_syncs(bench, bench.root.path()).map(|time| time / 1e3);
+        println!("{name}: first sync, sending {sending:.1} s, receiving {receiving:.1} s");
         time(bench.command("okaeri", &["team", "leave"]), "Left");
         for route in ["/health", "/v1/projects/shop/changes?after=500&limit=20", "/v1/projects/shop/remember"]
         {
-            println!("{name}: {CLIENTS} clients, {route}: {}", crowd(&format!("{url}{route}"), &tokens));
+            println!(
+                "{name}: {CLIENTS} clients, {route}: {}",
+                crowd(&format!("{}{route}", server.url), &server.tokens)
+            );
         }
-        child.kill().and_then(|()| child.wait()).unwrap();
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `okaeri` command.
 
 mod brief;
+mod completions;
 mod config;
 mod confirm;
 mod dismiss;
@@ -39,7 +40,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use output::Output;
 
 use crate::config::Config;
@@ -141,10 +142,7 @@ enum Command {
     /// Read and correct memory on a local web page
     Ui(ui::Ui),
     /// Print the completion script for a shell
-    #[command(
-        after_help = "Example:\n  okaeri completions bash > ~/.local/share/bash-completion/completions/okaeri"
-    )]
-    Completions { shell: clap_complete::Shell },
+    Completions(completions::Completions),
     /// Measure search and the gate on a labelled set, in a store of its own
     Eval(eval::Eval),
 }
@@ -227,12 +225,7 @@ fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
         Some(Command::Uninstall(options)) => options.uninstall(context),
         Some(Command::Instructions(command)) => command.run(context),
         Some(Command::Ui(command)) => command.run(context),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "okaeri", &mut script);
-            context.out.line(String::from_utf8_lossy(&script).trim_end());
-            Ok(())
-        }
+        Some(Command::Completions(command)) => command.run(context),
         Some(Command::Eval(command)) => command.run(context),
     };
     outcome.and(context.out.flush())

@@ -18,6 +18,7 @@ mod json;
 mod keep;
 mod link;
 mod meaning;
+mod pairs;
 mod pen;
 mod projects;
 pub mod question;

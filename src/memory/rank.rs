@@ -10,7 +10,7 @@ use crate::record::{Record, RecordId};
 use crate::store::{Row, Run};
 use crate::text::tokenizer;
 
-const MAX_TERMS: usize = 48;
+pub(super) const MAX_TERMS: usize = 48;
 /// How many of the records that hold one exact term are read at most.
 const MAX_HOLDERS: usize = 200;
 const COLD: f32 = 0.75;
@@ -135,7 +135,7 @@ impl Memory {
         })
     }
 
-    fn runs(&self) -> Result<Vec<Run>> {
+    pub(super) fn runs(&self) -> Result<Vec<Run>> {
         Ok(self
             .visible()
             .iter()

@@ -1,28 +1,26 @@
 //! Records that say nearly the same thing, or something else about the same thing.
 
-use std::collections::{BTreeMap, HashMap};
-
 use super::embed::labelled;
-use super::rank::Query;
+use super::meaning::Meaning;
+use super::rank::{MAX_TERMS, Query, Ranked};
+use super::scores::Scores;
 use super::{Memory, Outcome, Saved, View};
 use crate::error::Result;
 use crate::record::{Body, Record};
-use crate::semantic::Vector;
 use crate::text::quality::disagree;
 use crate::text::tokenizer::{self, overlap};
 
 /// The share of terms that two near-duplicates have in common.
-const NEAR: f32 = 0.6;
+pub(super) const NEAR: f32 = 0.6;
+/// Below `NEAR`, as a term weighs less in a longer passage and more where it is repeated.
+const WORTH_READING: f32 = 0.4;
 /// The cosine from which two records are about one thing, and from which they say the same of it.
-const CLOSE: f32 = 0.7;
-const ALIKE: f32 = 0.8;
-/// A review compares the newest records with all others, as far as this many cosines go.
-const COMPARISONS: usize = 40_000_000;
+pub(super) const CLOSE: f32 = 0.7;
+pub(super) const ALIKE: f32 = 0.8;
 const SHOWN: usize = 3;
 const COMPARED_BYTES: usize = 2_000;
-/// How many of a record's rarest terms are looked up, and how many holders of each are compared.
-const PROBES: usize = 4;
-const NEIGHBOURS: usize = 12;
+/// How many records are compared with a new one at most.
+const COMPARED: usize = 12;
 
 #[derive(Debug)]
 pub struct Similar {
@@ -31,12 +29,12 @@ pub struct Similar {
     pub differs: bool,
 }
 
-fn terms_of(body: &Body) -> Vec<String> {
+pub(super) fn terms_of(body: &Body) -> Vec<String> {
     tokenizer::distinct(tokenizer::terms(&body.text[..body.text.floor_char_boundary(COMPARED_BYTES)]))
 }
 
 /// Records under one key are a conflict, and a record is meant to repeat what it is derived from.
-fn may_repeat(a: &Record, b: &Record) -> bool {
+pub(super) fn may_repeat(a: &Record, b: &Record) -> bool {
     let links = |from: &Record, to: &Record| from.body.links.iter().any(|link| link.to == to.id);
     a.id != b.id
         && !a.body.kind.is_conversation()
@@ -58,93 +56,64 @@ impl Memory {
     }
 
     fn similar_to(&self, record: &Record) -> Result<Vec<Similar>> {
-        let (terms, wanted) = (terms_of(&record.body), |other: &Record| may_repeat(record, other));
-        let mut ranking = self.rank(&Query { main: terms.clone(), ..Query::default() })?;
-        let found =
-            match self.closest(&[&labelled(&record.body, &record.body.text)], &mut ranking, SHOWN, wanted)? {
-                Some(close) => {
-                    close.into_iter().map(|(ranked, meaning)| (ranked.view, meaning.cosine)).collect()
-                }
-                None => ranking
-                    .best(SHOWN, wanted)?
-                    .into_iter()
-                    .map(|ranked| (ranked.view, None))
-                    .collect::<Vec<_>>(),
-            };
-        let judge = |(view, cosine): (View, Option<f32>)| {
+        let terms = terms_of(&record.body);
+        // It may embed the record, which takes a while, so it comes before the store is held still.
+        let has_model = self.semantics().is_some();
+        self.store.at_one_moment(|| {
+            let by_meaning = has_model.then(|| self.similar_in_meaning(record, &terms)).transpose()?;
+            by_meaning.flatten().map_or_else(|| self.similar_in_words(record, &terms), Ok)
+        })
+    }
+
+    fn similar_in_meaning(&self, record: &Record, terms: &[String]) -> Result<Option<Vec<Similar>>> {
+        let mut ranking = self.rank(&Query { main: terms.to_vec(), ..Query::default() })?;
+        let text = labelled(&record.body, &record.body.text);
+        let close = self.closest(&[&text], &mut ranking, SHOWN, |other| may_repeat(record, other))?;
+        let judge = |(Ranked { view, .. }, Meaning { cosine, .. }): (Ranked, Meaning)| {
             let is_near = cosine.is_some_and(|cosine| cosine >= ALIKE)
-                || overlap(&terms, &terms_of(&view.record.body)) >= NEAR;
+                || overlap(terms, &terms_of(&view.record.body)) >= NEAR;
             let differs = cosine.is_some_and(|cosine| is_near || cosine >= CLOSE)
                 && disagree(&record.body.text, &view.record.body.text);
             (differs || is_near).then_some(Similar { view, differs })
         };
-        Ok(found.into_iter().filter_map(judge).collect())
+        Ok(close.map(|close| close.into_iter().filter_map(judge).collect()))
     }
 
-    /// Pairs of places in `views`, the earlier place first, and whether the two disagree.
-    pub(super) fn similar_pairs(&self, views: &[View]) -> Vec<(usize, usize, bool)> {
-        let vectors = self.vectors_of(views);
-        let differs = |at: usize, other: usize| {
-            !vectors.is_empty() && disagree(&views[at].record.body.text, &views[other].record.body.text)
-        };
-        let mut pairs: BTreeMap<_, _> =
-            near_duplicates(views).into_iter().map(|(at, other)| (at, (other, differs(at, other)))).collect();
-        for (done, (at, own)) in vectors.iter().enumerate().take(COMPARISONS / vectors.len().max(1)) {
-            let close = vectors[done + 1..].iter().map(|(other, vector)| (own.cosine(vector), *other));
-            let close = close.filter(|(cosine, other)| {
-                *cosine >= CLOSE && may_repeat(&views[*at].record, &views[*other].record)
-            });
-            if let Some((cosine, other)) = close.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                let differs = differs(*at, other);
-                pairs.extend((differs || cosine >= ALIKE).then_some((*at, (other, differs))));
+    /// Near-duplicates have the very same terms, rare or not, so this needs far less than a search.
+    fn similar_in_words(&self, record: &Record, terms: &[String]) -> Result<Vec<Similar>> {
+        let (mut scores, mut similar) = (self.sharing(terms)?, Vec::<Similar>::new());
+        for _ in 0..COMPARED {
+            let Some(passage) = scores.next_best().filter(|_| similar.len() < SHOWN) else { break };
+            let Some((row, _)) = self.store.passage(passage)? else { continue };
+            let is_near = |other: &Record| {
+                may_repeat(record, other)
+                    && similar.iter().all(|known| *known.view.id() != other.id)
+                    && overlap(terms, &terms_of(&other.body)) >= NEAR
+            };
+            if let Some(stored) = self.store.record_at(row)?.filter(|stored| is_near(&stored.record)) {
+                let view = Some(self.view(stored)?).filter(View::applies);
+                similar.extend(view.map(|view| Similar { view, differs: false }));
             }
         }
-        pairs.into_iter().map(|(at, (other, differs))| (at, other, differs)).collect()
+        Ok(similar)
     }
 
-    /// The vector of each record's first passage, by its place in `views`.
-    fn vectors_of(&self, views: &[View]) -> Vec<(usize, Vector)> {
-        let (Some(semantics), mut vectors) = (self.semantics(), Vec::new()) else { return Vec::new() };
-        let places: HashMap<&str, usize> = views.iter().map(|view| view.id().as_str()).zip(0..).collect();
-        for project in self.visible() {
-            let _ = semantics.vectors.scan(&project, |id, parts| {
-                vectors.extend(places.get(id).copied().zip(parts.next().map(|part| part.1)))
-            });
+    /// The passages that hold about as many of `terms` as the record that they are from.
+    fn sharing(&self, terms: &[String]) -> Result<Scores> {
+        let (runs, mut sums) = (self.runs()?, vec![0.0; self.store.last_passage()? as usize + 1]);
+        for term in terms.iter().take(MAX_TERMS) {
+            self.store.postings(&runs, term, |other, postings| {
+                for posting in
+                    postings.take_while(|_| other == term).filter(|posting| !posting.is_checkpoint())
+                {
+                    if let Some(sum) = sums.get_mut(posting.passage as usize) {
+                        *sum += posting.weight();
+                    }
+                }
+            })?;
         }
-        vectors.sort_by_key(|(at, _)| *at);
-        vectors
+        let best = sums.iter().fold(0.0, |best, sum| if *sum > best { *sum } else { best });
+        sums.iter_mut().for_each(|sum| *sum = if *sum < best * WORTH_READING { 0.0 } else { *sum });
+        Ok(Scores::new(sums))
     }
-}
-
-/// Pairs of places in `views`, the earlier place first. Near-duplicates share a rare term, so
-/// only such records are compared, and the work grows in step with their number.
-fn near_duplicates(views: &[View]) -> Vec<(usize, usize)> {
-    // Terms go by number: each one's holders, and each record's terms.
-    let (mut numbers, mut holders, mut terms) = (HashMap::new(), Vec::<Vec<usize>>::new(), Vec::new());
-    for (at, view) in views.iter().enumerate() {
-        let number = |term: String| {
-            let number = *numbers.entry(term).or_insert(holders.len());
-            holders.resize(holders.len().max(number + 1), Vec::new());
-            holders[number].push(at);
-            number
-        };
-        terms.push(terms_of(&view.record.body).into_iter().map(number).collect::<Vec<usize>>());
-    }
-    let (mut pairs, mut last_holder) = (Vec::new(), vec![usize::MAX; holders.len()]);
-    for (at, own) in terms.iter().enumerate() {
-        own.iter().for_each(|term| last_holder[*term] = at);
-        let mut shared: Vec<&Vec<usize>> =
-            own.iter().map(|term| &holders[*term]).filter(|places| places.len() > 1).collect();
-        shared.sort_by_key(|places| places.len());
-        let later = shared.iter().take(PROBES).flat_map(|places| {
-            places[places.partition_point(|other| *other <= at)..].iter().take(NEIGHBOURS)
-        });
-        let is_near = |other: &usize| {
-            let common = terms[*other].iter().filter(|term| last_holder[**term] == at).count();
-            common as f32 / (own.len() + terms[*other].len() - common) as f32 >= NEAR
-                && may_repeat(&views[at].record, &views[*other].record)
-        };
-        pairs.extend(later.copied().find(is_near).map(|other| (at, other)));
-    }
-    pairs
 }

@@ -45,9 +45,20 @@ fn control(connection: &Connection, operation: c_int, mut value: c_int) -> c_int
 pub fn connect_for_reading(path: &Path, patience: Duration) -> Result<Connection> {
     let connection = connect(path, patience)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    // Reading a page again costs less than the fresh memory for keeping it.
-    connection.execute_batch("PRAGMA cache_size = 24; BEGIN")?;
+    begin_reading(&connection)?;
     check_version(&connection).map(|()| connection)
+}
+
+pub fn begin_reading(connection: &Connection) -> Result<()> {
+    // Reading a page again costs less than the fresh memory for keeping it.
+    Ok(connection.execute_batch("PRAGMA cache_size = 24; BEGIN")?)
+}
+
+pub fn end_reading(connection: &Connection) -> Result<()> {
+    if !connection.is_autocommit() {
+        connection.execute_batch("ROLLBACK")?;
+    }
+    Ok(connection.execute_batch("PRAGMA cache_size = 500")?)
 }
 
 pub fn connect_for_writing(path: &Path, patience: Duration) -> Result<Connection> {
@@ -56,16 +67,14 @@ pub fn connect_for_writing(path: &Path, patience: Duration) -> Result<Connection
 }
 
 pub fn turn_to_writing(connection: &Connection) -> Result<()> {
-    if !connection.is_autocommit() {
-        connection.execute_batch("ROLLBACK")?;
-    }
+    end_reading(connection)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     // With a size limit of 0 the WAL is emptied at close. That costs a writer two flushes, and spares
     // the many readers after it a replay. The limit on its pages is for long jobs, and all writers
     // share it so that a hook is seldom the one that copies them.
     Ok(connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 0; PRAGMA secure_delete = ON;
-         PRAGMA temp_store = MEMORY; PRAGMA cache_size = 500; PRAGMA wal_autocheckpoint = 8192",
+         PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 8192",
     )?)
 }
 

@@ -28,8 +28,8 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use connection::{
-    VERSION, can_write, check_version, connect, connect_for_reading, connect_for_writing, create, empty,
-    turn_to_writing,
+    VERSION, begin_reading, can_write, check_version, connect, connect_for_reading, connect_for_writing,
+    create, empty, end_reading, turn_to_writing,
 };
 pub use home::Home;
 pub use marks::Mark;
@@ -99,6 +99,17 @@ impl Store {
             *self = Self::open(&self.home, self.patience)?;
         }
         Ok(())
+    }
+
+    /// Runs reads that see one moment of the store. After a write each would otherwise see its own,
+    /// and take SQLite's lock anew.
+    pub fn at_one_moment<T>(&self, reads: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return reads();
+        }
+        begin_reading(&self.connection)?;
+        let outcome = reads();
+        end_reading(&self.connection).and(outcome)
     }
 
     /// From here on, writes go to a copy that ends with the process.

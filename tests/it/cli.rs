@@ -205,3 +205,11 @@ fn paths_are_read_from_the_folder_given_and_an_agent_is_never_left_in_an_editor(
         &["give --text"],
     );
 }
+
+#[test]
+fn completions_offer_the_words_that_a_flag_takes() {
+    let world = World::new();
+    for shell in ["bash", "zsh", "fish"] {
+        has(&world.ok(&format!("completions {shell}")), &["remember", "inconclusive", "opencode"]);
+    }
+}
