@@ -52,6 +52,13 @@ impl Writer<'_> {
     /// Brings back a forgotten or superseded record, as it was last or at `version`.
     pub fn restore(&self, id: &str, version: Option<u32>) -> Result<Saved> {
         let former = self.find(id)?.record;
+        if version.is_none() && !former.body.forgotten {
+            former.ensure_one_version()?;
+        }
+        self.revive(former, version)
+    }
+
+    pub(super) fn revive(&self, former: Record, version: Option<u32>) -> Result<Saved> {
         let mut draft = Draft::of(&former);
         if let Some(version) = version {
             draft.body = self.version(&former.id, &version.to_string())?.body;

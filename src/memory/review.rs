@@ -171,7 +171,7 @@ impl Writer<'_> {
 
     /// Ends a conflict in favour of this record, at `version` if its own versions disagree.
     pub fn settle(&self, id: &str, version: Option<u32>) -> Result<View> {
-        let view = self.restore(id, version)?.view;
+        let view = self.revive(self.find(id)?.record, version)?.view;
         let rivals = view.conflicts.iter().map(|rival| (Relation::Supersedes, rival.id.to_string()));
         Ok(self.edit(id, &Fields { links: rivals.collect(), ..Default::default() }, None)?.view)
     }

@@ -28,7 +28,7 @@ pub struct Filter {
     pub tag: Option<String>,
     pub fact_key: Option<String>,
     pub source: Option<String>,
-    /// Also the forgotten and the superseded.
+    /// Also the forgotten, the superseded and the overridden.
     pub all: bool,
 }
 
@@ -110,7 +110,12 @@ impl Memory {
         }
         let mut hits = self.search_index(text, &asked, &query, filter, limit)?;
         if filter.all && filter.status.is_none() {
-            let retired = self.search_unindexed(text, &query.main, filter, limit, |stored| !stored.live)?;
+            // A fact of the user's may be overridden by the project's.
+            let may_not_apply = |Stored { live, record, .. }: &Stored| {
+                !live || (record.scope == Scope::User && record.body.fact_key.is_some())
+            };
+            let mut retired = self.search_unindexed(text, &query.main, filter, limit, may_not_apply)?;
+            retired.retain(|hit| !hit.view.applies());
             // They hold every word, so weak matches among the live ones must not crowd them out.
             hits.truncate(limit - retired.len().min(limit / 2));
             hits.extend(retired.into_iter().take(limit - hits.len()));

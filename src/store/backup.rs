@@ -73,9 +73,20 @@ impl Store {
         Self::backups(&self.home).into_iter().rfind(|path| self.has_lost(path))
     }
 
+    /// No change is ever deleted, so a backup with one that is not here is of another store. Its first
+    /// changes prove nothing, as a team or an archive may have brought them back.
     fn has_lost(&self, backup: &Path) -> bool {
-        let first = Self::at(&self.home, backup).and_then(|backup| backup.change_at(1)).ok().flatten();
-        first.is_some_and(|first| self.has_change(&first).is_ok_and(|is_here| !is_here))
+        let compare = || -> Result<bool> {
+            let backup = Self::at(&self.home, backup)?;
+            let mut ids = backup.connection.prepare("SELECT id FROM changes")?;
+            for id in ids.query_and_then([], |row| super::id(row, 0))? {
+                if !self.has_change(&id?)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        };
+        compare().unwrap_or(false)
     }
 
     /// Whether the store is empty and yet has a backup, as after `memory.db` was deleted.

@@ -7,9 +7,11 @@ use rusqlite::Connection;
 use rusqlite::types::Value;
 
 use super::maintain::{remove_database, with_sidecars};
-use super::{Checkout, Home, Mark, PATIENCE, Store, Transaction, check_version, connect, create, lock};
+use super::{
+    Checkout, Home, Mark, PATIENCE, Store, Transaction, VERSION, check_version, connect, create, lock,
+};
 use crate::error::{AtPath, Error, Result};
-use crate::record::Change;
+use crate::record::{Change, ProjectId};
 
 /// The start of the name under which a damaged store is kept among the backups.
 pub const DAMAGED: &str = "damaged-";
@@ -32,9 +34,10 @@ impl Store {
         let draft = path.with_extension("recovered");
         remove_database(&draft);
         let is_sound = |backup: &PathBuf| {
-            Self::at(home, backup)
-                .and_then(|store| check_version(&store.connection).and_then(|()| store.integrity_faults()))
-                .is_ok_and(|faults| faults.is_empty())
+            Self::at(home, backup).is_ok_and(|store| {
+                matches!(check_version(&store.connection), Ok(()) | Err(Error::NeedsUpgrade))
+                    && store.ensure_sound().is_ok()
+            })
         };
         // A sound store holds all that its own backups do, and can lack only what an earlier one held.
         let lost = Self::open(home, PATIENCE)
@@ -59,11 +62,11 @@ impl Store {
             }
             Ok(damaged) if backup.is_some() && backup == lost => {
                 let (salvaged, checkouts) =
-                    (salvage(&damaged, &transaction)?, Self::open(home, PATIENCE)?.checkouts()?);
+                    (salvage(&damaged, &transaction, true)?, Self::open(home, PATIENCE)?.checkouts()?);
                 checkouts.into_iter().try_for_each(|checkout| adopt(checkout, &transaction))?;
                 salvaged
             }
-            Ok(damaged) => salvage(&damaged, &transaction)?,
+            Ok(damaged) => salvage(&damaged, &transaction, false)?,
             Err(_) => (0, false),
         };
         if !is_whole && !from_backup {
@@ -72,6 +75,7 @@ impl Store {
             return Err(Error::Unavailable("the change log itself is damaged; `okaeri doctor --restore` takes the newest backup and all that can still be read".to_owned()));
         }
         let records = transaction.derive_all()?;
+        store.connection.pragma_update(None, "user_version", VERSION)?;
         transaction.commit()?;
         store.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
         drop(store);
@@ -89,10 +93,23 @@ fn adopt(checkout: Checkout, into: &Transaction) -> Result<()> {
     let is_same = |old: &Checkout| (&old.path, &old.identity) == (&checkout.path, &checkout.identity);
     match into.checkouts()?.into_iter().find(is_same) {
         Some(old) if old.project == checkout.project => Ok(()),
-        Some(old) => into.merge_projects(&checkout.project, &old.project).map(drop),
+        Some(old) => join(&checkout.project, &old.project, into),
         None if into.project(&checkout.project)?.is_none() => Ok(()),
         None => into.save_checkout(&Checkout { n: None, ..checkout }),
     }
+}
+
+/// Makes one project of the two, with the switches of both.
+fn join(new: &ProjectId, old: &ProjectId, into: &Transaction) -> Result<()> {
+    // A team's token is filed under the project's id, so a project that has joined one since keeps its own.
+    let (gone, kept) = if into.mark(new.as_str(), &Mark::Team)?.is_some() { (old, new) } else { (new, old) };
+    if into.project(gone)?.is_some_and(|project| project.off) {
+        into.execute("UPDATE projects SET off = 1 WHERE id = ?", [kept.as_str()])?;
+    }
+    if let Some(value) = into.mark(gone.as_str(), &Mark::Repository)? {
+        into.set_mark(kept.as_str(), &Mark::Repository, &value)?;
+    }
+    into.merge_projects(gone, kept).map(drop)
 }
 
 fn keep(home: &Home, path: &Path, label: &str) -> Result<PathBuf> {
@@ -110,7 +127,8 @@ fn keep(home: &Home, path: &Path, label: &str) -> Result<PathBuf> {
 }
 
 /// Copies what can be read of the durable tables. Returns how many changes were new, and whether all could be read.
-fn salvage(damaged: &Connection, into: &Transaction) -> Result<(usize, bool)> {
+/// A store that `is_begun_anew` is later than the backup, but has only a part of its projects.
+fn salvage(damaged: &Connection, into: &Transaction, is_begun_anew: bool) -> Result<(usize, bool)> {
     // With this SQLite reads a file that is shorter than its header says.
     let _ = damaged.execute_batch("PRAGMA writable_schema = ON");
     let (mut after, mut added, mut failures, mut skip) = (0, 0, 0, 0);
@@ -130,7 +148,7 @@ fn salvage(damaged: &Connection, into: &Transaction) -> Result<(usize, bool)> {
                     "UPDATE changes SET project = ? WHERE id = ?",
                     [change.project.as_str(), change.id.as_str()],
                 )?;
-                continues_backup |= backup_end.as_ref() == Some(&change.id);
+                continues_backup |= !is_begun_anew && backup_end.as_ref() == Some(&change.id);
                 added += usize::from(into.add_to_log(change)?);
             }
             Err(_) => (after, failures, skip) = (after + 1 + skip / 100, failures + 1, skip + 1),
@@ -151,9 +169,10 @@ fn salvage(damaged: &Connection, into: &Transaction) -> Result<(usize, bool)> {
         if is_read && continues_backup {
             into.execute(&format!("DELETE FROM {table}"), [])?;
         }
+        // Each store numbers its checkouts from 1.
+        let wins = continues_backup || (is_begun_anew && table != "checkouts");
         for row in rows {
-            let (clash, places) =
-                (if continues_backup { "REPLACE" } else { "IGNORE" }, vec!["?"; row.len()].join(", "));
+            let (clash, places) = (if wins { "REPLACE" } else { "IGNORE" }, vec!["?"; row.len()].join(", "));
             is_whole &= into
                 .execute(
                     &format!("INSERT OR {clash} INTO {table} VALUES ({places})"),

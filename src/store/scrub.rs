@@ -1,5 +1,6 @@
 //! Removing the text of purged records from wherever SQLite may have left it.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use super::maintain::remove_database;
@@ -39,7 +40,11 @@ impl Store {
         scrubbed.missed.extend(damaged_copies.map(|path| path.display().to_string()));
         self.remove_unfinished_backups();
         for path in Self::backups(&self.home) {
-            match Self::at(&self.home, &path).and_then(|backup| backup.take_tombstones(tombstones)) {
+            let made = path.metadata().and_then(|file| file.modified());
+            let cleaned = Self::at(&self.home, &path).and_then(|backup| backup.take_tombstones(tombstones));
+            // Backups are put in order by this time.
+            let _ = made.and_then(|made| File::options().write(true).open(&path)?.set_modified(made));
+            match cleaned {
                 Ok(()) => {}
                 // Such a backup cannot be edited, and the purge matters more than it does.
                 Err(Error::NeedsUpgrade | Error::NewerFormat(_) | Error::Damaged(_)) => {

@@ -146,8 +146,13 @@ impl Run<'_> {
         let mut touched = BTreeSet::new();
         let taken = self.take_pages(total, &mut touched);
         touched.iter().try_for_each(|record| self.tell_about(record))?;
-        let missed = self.memory.scrub()?;
-        self.synced.notices.extend(missed.iter().map(|place| format!("purged text may remain in {place}")));
+        // A scrub that was put off rewrites the whole store, and is not tried again on every round.
+        if touched.iter().any(|id| !matches!(self.memory.store.record(id), Ok(Some(_)))) {
+            let missed = self.memory.scrub()?;
+            self.synced
+                .notices
+                .extend(missed.iter().map(|place| format!("purged text may remain in {place}")));
+        }
         taken
     }
 

@@ -153,9 +153,7 @@ fn the_backup_of_a_lost_store_outlives_those_of_the_new_one_and_is_restored_besi
     world.git("remote add origin https://example.com/team/app");
     world.remember("'Before the loss'");
     world.ok("doctor --fix");
-    ["", "-wal", "-shm"]
-        .iter()
-        .for_each(|end| fs::remove_file(world.store().join(format!("memory.db{end}"))).unwrap());
+    world.lose_store();
     world.remember("'After the loss'");
     for day in 13..17 {
         has(
@@ -165,6 +163,44 @@ fn the_backup_of_a_lost_store_outlives_those_of_the_new_one_and_is_restored_besi
     }
     assert_eq!(problems(&world, "--restore"), "");
     assert_eq!(world.texts("list"), ["After the loss", "Before the loss"]);
+}
+
+#[test]
+fn a_lost_store_is_restored_whole_whatever_the_new_one_has_taken_purged_or_switched_off() {
+    let world = World::new();
+    let other = world.repository("other");
+    world.remember("'In the archive'");
+    world.ok("export ../first.okaeri");
+    world.remember("'Only in the backup' --scope local");
+    other.remember("'In another project'");
+    world.ok("doctor --fix");
+    world.lose_store();
+    world.ok("import ../first.okaeri");
+    has(&problems(&world, ""), &["was begun anew"]);
+    other.ok(&format!("forget {} --purge", other.remember("'A slip'")));
+    other.ok("project off");
+    world.ok("doctor --restore");
+    assert_eq!(world.texts("list"), ["Only in the backup", "In the archive"]);
+    has(&other.fails("remember x"), &["project on"]);
+    other.ok("project on");
+    assert_eq!(other.texts("list"), ["In another project"]);
+}
+
+#[test]
+fn a_backup_of_an_older_format_is_restored_and_a_purge_keeps_the_backups_order() {
+    let world = World::new();
+    let slip = world.remember("'A slip'");
+    world.remember("'The fact'");
+    world.ok("doctor --fix");
+    let backup = world.store().join("backups/daily-2027-01-12.db");
+    let made = || backup.metadata().unwrap().modified().unwrap();
+    let before = made();
+    world.ok(&format!("forget {slip} --purge"));
+    assert_eq!(made(), before);
+    rusqlite::Connection::open(&backup).unwrap().execute_batch("PRAGMA user_version = 1000").unwrap();
+    world.lose_store();
+    world.ok("doctor --restore");
+    assert_eq!(world.texts("search fact"), ["The fact"]);
 }
 
 #[cfg(unix)]

@@ -51,6 +51,7 @@ fn a_project_s_fact_overrides_the_user_s_without_conflict() {
         (world.texts("search indent"), other.texts("search indent")),
         (vec!["Indent with spaces".to_owned()], vec!["Indent with tabs".to_owned()])
     );
+    assert_eq!(world.texts("search indent --all"), ["Indent with spaces", "Indent with tabs"]);
     lacks(&world.brief(), &["tabs", "Only there"]);
 }
 

@@ -155,6 +155,7 @@ fn only_a_choice_or_a_new_text_ends_a_conflict_between_versions() {
     for command in [
         format!("{repeated} --tag ports"),
         format!("unlink {id} derived_from {other}"),
+        format!("restore {id}"),
         "validate --source ports.txt --confirm".to_owned(),
     ] {
         has(&world.fails(&command), &["was edited in two places"]);
@@ -190,4 +191,17 @@ fn an_export_neither_adopts_nor_deletes_what_the_user_wrote() {
     fs::write(&kept, "Something new").unwrap();
     has(&world.run("export vault/shop --format markdown").err, &["kept.md: its record is purged"]);
     assert_eq!((kept.exists(), gone.exists()), (true, false));
+}
+
+#[test]
+fn a_purged_record_s_file_goes_once_its_edit_has_been_imported() {
+    let world = World::new();
+    let id = world.remember("'Port 80'");
+    world.ok("export notes --format markdown");
+    let file = file_named(&world.folder.join("notes"), &id);
+    replace_in(&file, "Port 80", "Port 81");
+    world.ok("import notes");
+    world.ok(&format!("forget {id} --purge"));
+    world.ok("export notes --format markdown");
+    assert!(!file.exists());
 }

@@ -215,3 +215,16 @@ fn a_new_worktree_is_in_step_and_an_unsynced_edit_counts_once() {
     fs::remove_dir_all(world.store().join("state")).unwrap();
     has(&told(&world), &["have not been compared lately"]);
 }
+
+#[test]
+fn two_files_edited_to_block_each_other_make_no_cycle() {
+    let world = World::new();
+    let tasks = ["Build", "Ship"].map(|text| world.remember(&format!("{text} --kind task")));
+    world.ok("repo enable");
+    for (id, other) in tasks.iter().zip(tasks.iter().rev()) {
+        let file = file_named(&world.folder.join(FOLDER), id);
+        replace_in(&file, "kind: task", &format!("kind: task\nblocks: {other}"));
+    }
+    has(&world.run("repo sync").err, &["cycle"]);
+    assert_eq!(tasks.iter().filter(|id| world.run(&format!("task claim {id}")).code == 0).count(), 1);
+}

@@ -413,3 +413,32 @@ fn a_link_arrives_once_its_target_is_shared_too() {
     team.sync();
     assert_eq!(team.oleg.show(&id)["derived_from"], json!([source]));
 }
+
+#[test]
+fn a_team_that_was_joined_after_the_store_was_lost_is_still_joined_after_the_restore() {
+    let team = Team::new();
+    team.mira.remember("'Before the loss'");
+    team.mira.ok("doctor --fix");
+    team.mira.lose_store();
+    team.mira.join(&team.line.url, &team.tokens[0]);
+    team.oleg.join(&team.line.url, &team.tokens[1]);
+    team.mira.remember("'After the loss'");
+    team.mira.ok("doctor --restore");
+    team.sync();
+    has(&team.oleg.ok("list"), &["Before the loss", "After the loss"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_scrub_that_was_put_off_is_not_tried_again_by_every_sync() {
+    let team = Team::joined();
+    let id = team.mira.remember("'The launch is called Marmalade'");
+    team.sync();
+    team.oleg.ok("doctor --fix");
+    let obstacle = team.oleg.store().join("backups/daily-2027-01-12.db-wal");
+    let _ = std::fs::remove_file(&obstacle);
+    std::fs::create_dir(&obstacle).unwrap();
+    team.mira.ok(&format!("forget {id} --purge"));
+    has(&team.sync(), &["purged text may remain"]);
+    lacks(&team.sync(), &["purged text may remain"]);
+}

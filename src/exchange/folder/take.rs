@@ -96,8 +96,7 @@ impl Folder {
     /// Whether a new or edited file has been imported as it stands. A purge erases the marks of its
     /// record, so this goes by the project's.
     pub(super) fn was_taken(&self, memory: &Memory, id: &RecordId) -> Result<bool> {
-        let (path, file) = &self.entries[id];
-        Ok(memory.store.mark(memory.here.project.id.as_str(), &aliases(path, file)[0])?.is_some())
+        Ok(memory.store.mark(memory.here.project.id.as_str(), &taken(&self.entries[id].1))?.is_some())
     }
 
     /// A link to a file that is not in the store yet points at `fallback`.
@@ -149,7 +148,9 @@ impl Folder {
                     "only project-scope records belong in the repository; move this file out of it",
                 ));
             }
-            return writer.receive_shared(change, false).map(Some);
+            let received = writer.receive_shared(change, false)?;
+            // The next file's links are checked against this one's.
+            return writer.transaction.settle().map(|()| Some(received));
         }
         let base = writer
             .store
@@ -170,6 +171,9 @@ impl Folder {
                 .change;
         }
         writer.transaction.set_mark(id.as_str(), &last_edit(file), &format!("{made} {}", file.digest))?;
+        if file.is_edited {
+            writer.transaction.set_mark(writer.here.project.id.as_str(), &taken(file), id.as_str())?;
+        }
         Ok(Some(received))
     }
 
@@ -203,4 +207,8 @@ pub fn import(memory: &mut Memory, path: &Path, progress: Progress, report: &mut
     // What is linked to by hand should be there first.
     ids.sort_by_key(|id| (!folder.entries[*id].1.new_links.is_empty(), folder.entries[*id].1.updated_at));
     folder.take_all(memory, ids, progress, report)
+}
+
+fn taken(file: &RecordFile) -> Mark {
+    Mark::Note(format!("taken {}", file.digest))
 }

@@ -245,6 +245,12 @@ impl World {
             .unwrap();
     }
 
+    pub fn lose_store(&self) {
+        for end in ["", "-wal", "-shm"] {
+            fs::remove_file(self.store().join(format!("memory.db{end}"))).unwrap();
+        }
+    }
+
     /// Holds the writer's lock until dropped.
     pub fn hold_lock(&self) -> fs::File {
         let lock = fs::File::open(self.store().join("memory.lock")).unwrap();
