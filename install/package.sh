@@ -76,7 +76,7 @@ mkdir -p "$tree/bin" "$tree/completions"
 for program in "${programs[@]}"; do
     cp "$from/$program$suffix" "$tree/bin"
 done
-cp -R "$repository"/install/{install.sh,.claude-plugin,plugin} "$repository"/{LICENSE,README.md,docs} "$tree"
+cp -R "$repository"/install/{install.sh,.claude-plugin,plugin} "$repository"/{LICENSE,README.md,README.ru.md,docs} "$tree"
 if [[ -f $tree/bin/okaeri-server && -f $repository/install/okaeri-server.service ]]; then
     cp "$repository/install/okaeri-server.service" "$tree"
 fi

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, Value};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -148,7 +148,7 @@ impl Config {
             "recall_prompts" => switch(&mut self.recall_prompts)?,
             "recall_files" => switch(&mut self.recall_files)?,
             "last_session" => switch(&mut self.last_session)?,
-            "author" => self.author.insert(text.to_owned()).as_str().into(),
+            "author" => self.author.insert(text.replace(['\n', '\r'], " ")).as_str().into(),
             _ => return Err(unknown_word("setting", given_key, &SETTINGS.map(|(name, _)| name))),
         };
         Ok((key, value))
@@ -157,18 +157,22 @@ impl Config {
     /// Changes one setting in the file, keeping the rest of it and its comments.
     pub fn save(path: &Path, key: &str, text: &str) -> Result<()> {
         let (key, mut value) = Self::default().set(key, text)?;
-        let mut document: DocumentMut =
-            files::read_text(path, FILE_BYTES)?.unwrap_or_default().parse().map_err(|error| {
-                Error::Invalid(format!(
-                    "{} is not valid TOML; mend it in an editor first: {error}",
-                    path.display()
-                ))
-            })?;
-        document.retain(|other, _| other == key || Fields::key(other) != key);
-        if let Some(old) = document.get(&key).and_then(Item::as_value) {
+        let file = files::read_text(path, FILE_BYTES)?.unwrap_or_default();
+        let is_set_in = |line: &&str| {
+            let own = line.split_once(['=', ':']).map(|(own, _)| own.trim().trim_matches('"'));
+            own.is_some_and(|own| !own.starts_with('#') && Fields::key(own) == key)
+        };
+        let old = file.lines().find(is_set_in).and_then(|line| line.parse::<DocumentMut>().ok());
+        if let Some(old) = old.as_ref().and_then(|old| old.iter().next()?.1.as_value()) {
             *value.decor_mut() = old.decor().clone();
         }
-        document[&key] = Item::Value(value);
-        files::replace(path, document.to_string().as_bytes())
+        value.decor_mut().set_prefix(" ");
+        // Line by line, as it is read, since the other lines need not be valid TOML.
+        let (mut new, mut lines) = (Some(format!("{key} ={value}")), Vec::new());
+        for line in file.lines() {
+            lines.extend(if is_set_in(&line) { new.take() } else { Some(line.to_owned()) });
+        }
+        lines.extend(new);
+        files::replace(path, (lines.join("\n") + "\n").as_bytes())
     }
 }

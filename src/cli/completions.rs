@@ -9,9 +9,7 @@ use crate::error::Result;
 use crate::record::{Kind, Layer, Origin, Relation, Scope, State, Status};
 
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  okaeri completions bash > ~/.local/share/bash-completion/completions/okaeri"
-)]
+#[command(after_help = "Example:\n  okaeri completions bash > okaeri.bash && source okaeri.bash")]
 pub struct Completions {
     shell: clap_complete::Shell,
 }

@@ -14,6 +14,6 @@ impl Confirm {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut memory = context.memory()?;
         let saved = memory.write(|writer| writer.confirm(&self.id))?;
-        context.out.saved(&memory, &saved)
+        context.out.changed(&memory, &saved, "Confirmed")
     }
 }

@@ -12,7 +12,7 @@ use crate::exchange::driver::{self, Format, Options};
 use crate::record::Scope;
 use crate::text::plain::{counted, one_line};
 
-const AUTO_MEMORY: &str = "Claude Code's auto memory stays on. To keep one memory, turn it off with /memory, or with \
+const AUTO_MEMORY: &str = "If you use Claude Code, its auto memory stays on. To keep one memory, turn it off with /memory, or with \
     \"autoMemoryEnabled\": false in its settings.json.";
 
 #[derive(Args, Default)]

@@ -120,7 +120,7 @@ enum Command {
     Model(model::Model),
     /// Share this project's memory through a team server
     Team(team::Team),
-    /// Show how much use this project's memory has been
+    /// Show what the hooks did with this project's memory
     Stats(stats::Stats),
     /// List the hooks' recent decisions, with reasons and scores
     Log(log::Log),

@@ -150,6 +150,11 @@ impl Output {
 
     /// The outcome of a write: where it went on stdout, and what to beware of on stderr.
     pub fn saved(&self, memory: &Memory, saved: &Saved) -> Result<()> {
+        self.changed(memory, saved, &format!("Saved version {} of", saved.view.record.version))
+    }
+
+    /// `verb` says what was done, if a record was changed.
+    pub fn changed(&self, memory: &Memory, saved: &Saved, verb: &str) -> Result<()> {
         saved.notes().iter().for_each(|note| warn(note));
         self.either(
             || memory.saved_json(saved),
@@ -161,7 +166,7 @@ impl Output {
                 };
                 self.line(match saved.outcome {
                     Outcome::Created => format!("Saved {} {place}.", record.id),
-                    Outcome::Updated => format!("Saved version {} of {} {place}.", record.version, record.id),
+                    Outcome::Updated => format!("{verb} {} {place}.", record.id),
                     Outcome::Unchanged => format!("Already saved as {} {place}.", record.id),
                 });
                 self.row(memory, &saved.view, None);

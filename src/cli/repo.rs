@@ -4,7 +4,7 @@ use serde_json::json;
 use super::progress::Progress;
 use super::{Context, import, output};
 use crate::error::{Error, Result};
-use crate::exchange::repository::{self, IncomingRule};
+use crate::exchange::repository::{self, IncomingRule, Synced};
 use crate::memory::{Memory, REPOSITORY_FOLDER};
 use crate::text::plain::{counted, one_line};
 
@@ -61,7 +61,11 @@ impl Repo {
             Action::Enable(flags) if flags.dry_run => sync(context, memory, flags),
             Action::Enable(flags) => {
                 memory.store.rehearse()?;
-                let files = repository::sync(&mut memory, |_| false, &|_, _| {})?.written;
+                let Synced { written: files, report, .. } =
+                    repository::sync(&mut memory, |_| false, &|_, _| {})?;
+                if !out.json && report.created + report.updated > 0 {
+                    out.line(format!("This takes from {REPOSITORY_FOLDER}: {}.", import::summary(&report)));
+                }
                 if !out.json {
                     out.line(format!(
                         "This writes {} into {REPOSITORY_FOLDER}, for all who can read the repository:",

@@ -17,6 +17,6 @@ impl Restore {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut memory = context.memory()?;
         let saved = memory.write(|writer| writer.restore(&self.id, self.version))?;
-        context.out.saved(&memory, &saved)
+        context.out.changed(&memory, &saved, "Restored")
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use super::Context;
 use super::output::STRONG;
 use crate::error::Result;
+use crate::team;
 
 const DONE_SHOWN: usize = 10;
 
@@ -91,16 +92,15 @@ enum Action {
 impl Task {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut memory = context.memory()?;
-        let saved = memory.write(|writer| match &self.action {
-            Action::Claim { id, name, take_over, workspace } => writer.claim(
-                id.as_deref(),
-                name.as_ref().unwrap_or(&writer.caller.author),
-                *take_over,
-                workspace.as_deref(),
-            ),
-            Action::Release { id } => writer.release(id),
-            Action::Done { id, result } => writer.finish(id, result.as_deref()),
+        let own_name = team::own_name(&memory)?;
+        let (verb, saved) = memory.write(|writer| match &self.action {
+            Action::Claim { id, name, take_over, workspace } => {
+                let name = name.as_ref().unwrap_or(&own_name);
+                Ok(("Claimed", writer.claim(id.as_deref(), name, *take_over, workspace.as_deref())?))
+            }
+            Action::Release { id } => Ok(("Released", writer.release(id)?)),
+            Action::Done { id, result } => Ok(("Closed", writer.finish(id, result.as_deref())?)),
         })?;
-        context.out.saved(&memory, &saved)
+        context.out.changed(&memory, &saved, verb)
     }
 }

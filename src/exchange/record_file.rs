@@ -26,6 +26,8 @@ pub struct RecordFile {
     pub body: Option<Body>,
     /// Links that were added by hand, each to a file's name or an id.
     pub new_links: Vec<(Relation, String)>,
+    /// The records that it links to by a name, which holds some of their words.
+    pub named: Vec<RecordId>,
     pub scope: Option<Scope>,
     pub author: Option<String>,
     pub updated_at: Option<DateTime<Utc>>,
@@ -143,6 +145,7 @@ fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Err
         ancestors: stamp.iter().skip(3).filter_map(change).collect(),
         body: None,
         new_links: Vec::new(),
+        named: Vec::new(),
         scope: None,
         author: page.text("author").map(str::to_owned),
         updated_at: page.text("updated_at").and_then(|time| time.parse().ok()),
@@ -196,7 +199,9 @@ fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Err
             .position(|(own, name)| own.as_str() == relation && name.rsplit(['-', '|']).next() == Some(to));
         if let Some(((at, to), change)) = at.zip(RecordId::try_from(to.to_owned()).ok()).zip(change(&pinned))
         {
-            body.links.push(Link { relation: links.remove(at).0, to, change });
+            let (relation, name) = links.remove(at);
+            file.named.extend((name != to.as_str()).then(|| to.clone()));
+            body.links.push(Link { relation, to, change });
         }
     }
     links.iter_mut().for_each(|(_, name)| name.truncate(name.find('|').unwrap_or(name.len())));

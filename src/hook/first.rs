@@ -39,7 +39,7 @@ fn handle(call: &Call) -> Result<Reply> {
         _ => return Ok(Reply::default()),
     };
     if questions.is_empty() {
-        call.explain(|| "no asking sentence found".to_owned());
+        call.explain(|| "no asking sentence found, such as one that ends with a question mark".to_owned());
         if !is_stop {
             return Ok(Reply::default());
         }

@@ -65,10 +65,7 @@ fn work(
         }
         outcome
     };
-    let _ = (
-        sync(),
-        open().and_then(|mut memory| memory.scrub().and_then(|_| memory.store.roll_backup(memory.today()))),
-    );
+    let _ = (sync(), open().and_then(|mut memory| memory.upkeep()));
     let mut has_backlog = true;
     loop {
         match woken.recv_timeout(if has_backlog { Duration::from_millis(200) } else { ROUND }) {

@@ -6,6 +6,7 @@ use crate::memory::brief::{Request, Subagent};
 use crate::memory::entry::Style;
 use crate::memory::{Filter, Memory, Outcome, Saved, Target, Validation, View};
 use crate::record::{Fields, Kind, Scope, Status};
+use crate::team;
 use crate::text::plain::{counted, inline, printable, without_tags};
 
 /// Both clients cut or set aside a result of about 40,000 bytes.
@@ -67,7 +68,7 @@ fn search(memory: &Memory, arguments: &Arguments) -> Result<String> {
         ..Filter::default()
     };
     let hits = memory.search(
-        &arguments.text("query").unwrap_or_default(),
+        &arguments.required("query")?,
         &filter,
         arguments.number("limit")?.unwrap_or(8).min(100) as usize,
     )?;
@@ -234,8 +235,7 @@ fn tasks(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
         "claim" => {
             let name = ["as", "name", "claimed_by"].iter().find_map(|key| arguments.text(key));
             // A client starts one server for each session, so this tells unnamed claimants apart.
-            let name =
-                name.unwrap_or_else(|| format!("{}'s agent {}", memory.caller.author, std::process::id()));
+            let name = name.unwrap_or(format!("{}'s agent {}", team::own_name(memory)?, std::process::id()));
             (
                 "Claimed",
                 memory.write(|writer| {

@@ -1,7 +1,7 @@
 //! Making a new version of a record.
 
 use super::remember::Draft;
-use super::{Saved, View, Writer};
+use super::{Outcome, Saved, View, Writer};
 use crate::error::{Error, Result};
 use crate::record::{Body, Fields, Kind, Origin, Record, Relation};
 use crate::store::Mark;
@@ -70,8 +70,9 @@ impl Writer<'_> {
             self.vouch(Some(&former.body), &mut draft.body);
         }
         draft.body.forgotten = false;
-        for newer in self.store.linking(&former.id, Relation::Supersedes)? {
-            if self.get(&newer)?.is_none() {
+        let replacements = self.store.linking(&former.id, Relation::Supersedes)?;
+        for newer in &replacements {
+            if self.get(newer)?.is_none() {
                 return Err(Error::Invalid(format!(
                     "what replaced {} is purged; save its text as a new record",
                     former.id
@@ -79,7 +80,11 @@ impl Writer<'_> {
             }
             self.unlink(newer.as_str(), Relation::Supersedes, former.id.as_str())?;
         }
-        let saved = self.save(draft, Some(&former))?;
+        let mut saved = self.save(draft, Some(&former))?;
+        for newer in replacements {
+            saved.outcome = Outcome::Updated;
+            saved.warnings.push(format!("{newer} no longer supersedes it"));
+        }
         for link in &former.body.links {
             if !saved.view.record.body.linked(link.relation).any(|to| *to == link.to) {
                 self.withdraw_verdict(link.relation, &link.to)?;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::capture::Capture;
-use super::{Caller, Pen, Writer};
+use super::{Caller, Memory, Pen, Writer};
 use crate::error::Result;
 use crate::project::{self, Place};
-use crate::record::{Body, Kind, Link, RecordId, Relation, Scope, digest};
+use crate::record::{Body, Kind, Link, Record, RecordId, Relation, Scope, digest};
 use crate::store::{Home, Mark, Transaction, question_term, spool};
 use crate::text::tokenizer::wording;
 
@@ -111,18 +111,40 @@ impl Writer<'_> {
         wanted.filter_map(|capture| apply(&self.pen(), capture).transpose()).collect()
     }
 
-    /// The only removal by age. It waits while a line of the settings is unread, which may ask for longer.
-    pub(super) fn expire_snapshots(&self) -> Result<()> {
+    /// The only removal by age. Returns whether there was any.
+    pub(super) fn expire_snapshots(&self) -> Result<bool> {
+        let expired = self.expired_snapshots()?;
+        expired.iter().try_for_each(|record| self.pen().purge(record))?;
+        Ok(!expired.is_empty())
+    }
+}
+
+impl Memory {
+    /// The chores of a session's start: expiry, unfinished purges, and then the day's backup.
+    /// Returns the places where purged text may remain.
+    pub fn upkeep(&mut self) -> Result<Vec<String>> {
+        let mut is_due = !self.expired_snapshots()?.is_empty();
+        while is_due {
+            let lock = self.store.lock()?;
+            let transaction = self.store.begin(&lock)?;
+            is_due = Writer { memory: self, caller: &self.caller, transaction: &transaction }
+                .expire_snapshots()?;
+            transaction.commit()?;
+        }
+        let missed = self.scrub()?;
+        self.store.roll_backup(self.today()).map(|()| missed)
+    }
+
+    /// The first few. There are none while a line of the settings is unread, which may ask for longer.
+    fn expired_snapshots(&self) -> Result<Vec<Record>> {
         if !self.config.problems.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let oldest_kept = self.caller.now.timestamp() - i64::from(self.config.snapshot_days) * 24 * 3_600;
         let at_once = if self.deadline.is_some() { EXPIRED_AT_ONCE } else { EXPIRED_AT_ONCE * 30 };
-        for row in self.store.snapshots_before(oldest_kept, at_once)? {
-            if let Some(stored) = self.store.record_at(row)? {
-                self.pen().purge(&stored.record)?;
-            }
-        }
-        Ok(())
+        let rows = self.store.snapshots_before(oldest_kept, at_once)?.into_iter();
+        rows.filter_map(|row| self.store.record_at(row).transpose())
+            .map(|stored| Ok(stored?.record))
+            .collect()
     }
 }

@@ -53,6 +53,8 @@ impl Body {
         let (bytes, is_long) = (self.text.len(), matches!(self.kind, Kind::Document | Kind::Checkpoint));
         if self.text.trim().is_empty() {
             Err(Error::invalid("the text is empty; give the fact to save"))
+        } else if is_long && bytes > LONG_TEXT_BYTES {
+            Err(Error::Invalid(format!("the text is {bytes} bytes, over the limit of 256 KB; split it")))
         } else if bytes > LONG_TEXT_BYTES {
             Err(Error::Invalid(format!(
                 "the text is {bytes} bytes, over the limit of 4,000 characters (256 KB for a document); split it"

@@ -14,7 +14,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::record::{Change, ProjectId};
 
 /// The start of the name under which a damaged store is kept among the backups.
-pub const DAMAGED: &str = "damaged-";
+const DAMAGED: &str = "damaged-";
 /// After a row that cannot be read, this many more are tried, each further on.
 const SKIPS: i64 = 2_000;
 
@@ -22,6 +22,8 @@ pub struct Recovered {
     pub records: usize,
     /// Changes that came out of the damaged file.
     pub salvaged: usize,
+    /// All of that file could be read.
+    pub is_whole: bool,
     pub backup: Option<PathBuf>,
     pub kept_as: Option<PathBuf>,
 }
@@ -84,7 +86,14 @@ impl Store {
         with_sidecars(&path).iter().skip(1).for_each(|sidecar| _ = fs::remove_file(sidecar));
         fs::rename(&draft, &path).at("replace", &path)?;
         remove_database(&draft);
-        Ok(Recovered { records, salvaged, backup, kept_as })
+        Ok(Recovered { records, salvaged, is_whole, backup, kept_as })
+    }
+
+    pub fn damaged_copies(home: &Home) -> Vec<PathBuf> {
+        let mut copies = crate::files::entries(&home.backups());
+        copies
+            .retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DAMAGED)));
+        copies
     }
 }
 

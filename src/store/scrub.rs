@@ -1,12 +1,10 @@
 //! Removing the text of purged records from wherever SQLite may have left it.
 
 use std::fs::File;
-use std::path::PathBuf;
 
 use super::maintain::remove_database;
 use super::{Store, Transaction, check_version};
 use crate::error::{Error, Result};
-use crate::files;
 use crate::record::Change;
 
 #[derive(Default)]
@@ -33,11 +31,9 @@ impl Store {
         if let Err(error) = self.compact() {
             scrubbed.put_off("the store's free space", &error);
         }
-        let is_damaged_copy = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(super::recover::DAMAGED))
-        };
-        let damaged_copies = files::entries(&self.home.backups()).into_iter().filter(is_damaged_copy);
-        scrubbed.missed.extend(damaged_copies.map(|path| path.display().to_string()));
+        scrubbed
+            .missed
+            .extend(Self::damaged_copies(&self.home).iter().map(|path| path.display().to_string()));
         self.remove_unfinished_backups();
         for path in Self::backups(&self.home) {
             let made = path.metadata().and_then(|file| file.modified());

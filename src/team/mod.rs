@@ -69,6 +69,12 @@ pub fn memberships(memory: &Memory) -> Result<Vec<(ProjectId, Membership)>> {
     memory.visible().into_iter().filter_map(joined).collect()
 }
 
+/// The user's name in this project's team, or else the author's. Two people can have one login.
+pub fn own_name(memory: &Memory) -> Result<String> {
+    let joined = membership(memory, &memory.here.project.id)?;
+    Ok(joined.map_or_else(|| memory.caller.author.clone(), |joined| joined.user))
+}
+
 pub fn last_sync(memory: &Memory, project: &ProjectId) -> Page<LastSync> {
     Page::new(memory.store.home(), "team", &[project.as_str()], false)
 }

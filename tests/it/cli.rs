@@ -213,3 +213,14 @@ fn completions_offer_the_words_that_a_flag_takes() {
         has(&world.ok(&format!("completions {shell}")), &["remember", "inconclusive", "opencode"]);
     }
 }
+
+#[test]
+fn a_setting_is_changed_among_lines_that_are_not_strict_toml() {
+    let world = World::new();
+    let before = "# brief_bytes = 1\ngate = thorough\nbrief-bytes = 2000 # small\nbrief_bytes: 2500\n";
+    let path = world.write(world.store().join("config.toml"), before);
+    world.ok("config brief_bytes 3000");
+    world.ok("config author 'Мира \"М\"'");
+    let after = "# brief_bytes = 1\ngate = thorough\nbrief_bytes = 3000 # small\nauthor = 'Мира \"М\"'\n";
+    assert_eq!(std::fs::read_to_string(path).unwrap(), after);
+}

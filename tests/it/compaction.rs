@@ -168,3 +168,14 @@ fn a_mistake_in_the_settings_erases_no_snapshot_and_switches_no_capture_back_on(
     assert_eq!(compact(&world), 1);
     has(&world.run("list").err, &["line 1 is not UTF-8"]);
 }
+
+#[test]
+fn an_expired_snapshot_goes_before_the_day_s_backup_even_if_nothing_is_written() {
+    let world = World::new();
+    let session = world.session("claude");
+    session.human("The launch is called Marmalade");
+    session.pre_compact();
+    assert_eq!(world.records("search Marmalade").len(), 1);
+    world.on("2027-06-01").ok("doctor --fix");
+    world.assert_nowhere_on_disk("Marmalade");
+}

@@ -183,3 +183,12 @@ fn an_idempotency_key_returns_the_same_record_or_refuses_other_input() {
         has(&world.fails(&format!("remember x --idempotency-key {key}")), &["printable ASCII"]);
     }
 }
+
+#[test]
+fn restoring_a_superseded_record_says_what_it_did() {
+    let world = World::new();
+    let old = world.remember("'Port 80'");
+    let new = world.remember(&format!("'Port 8443' --supersedes {old}"));
+    let done = world.run(&format!("restore {old}"));
+    has(&(done.out + &done.err), &[&format!("Restored {old}"), &format!("{new} no longer supersedes it")]);
+}

@@ -205,7 +205,7 @@ fn a_deleted_store_with_a_backup_does_not_pass_for_a_new_one() {
     world.ok("doctor --fix");
     fs::remove_file(world.store().join("memory.db")).unwrap();
     has(&told_human(&world.session("claude").start("startup")), &["doctor --restore"]);
-    world.ok("doctor --restore");
+    has(&world.ok("doctor --restore"), &["may be lost"]);
     has(&world.brief(), &["The fact"]);
 }
 

@@ -132,3 +132,9 @@ fn a_restore_that_comes_with_fields_is_refused_and_not_done_by_half() {
     has(&refusal.unwrap_err(), &["take no fields"]);
     assert_eq!(world.show(&id)["status"], "forgotten");
 }
+
+#[test]
+fn a_search_without_a_query_does_not_pass_for_no_match() {
+    let world = World::new();
+    has(&world.mcp().try_call("search", json!({"keywords": "vault"})).unwrap_err(), &["`query` is missing"]);
+}

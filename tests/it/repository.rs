@@ -228,3 +228,24 @@ fn two_files_edited_to_block_each_other_make_no_cycle() {
     has(&world.run("repo sync").err, &["cycle"]);
     assert_eq!(tasks.iter().filter(|id| world.run(&format!("task claim {id}")).code == 0).count(), 1);
 }
+
+#[test]
+fn the_words_of_a_purged_or_local_record_leave_the_files_that_link_to_it() {
+    let world = World::new();
+    let [purged, local] = ["'Purple monkey'", "'Leaving in March'"].map(|text| world.remember(text));
+    let id = world.remember(&format!("'Plan ahead' --derived-from {purged} --derived-from {local}"));
+    let texts = |folder: &str| -> String {
+        files_under(&world.folder.join(folder)).iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+    };
+    world.ok("repo enable");
+    world.ok("export notes --format markdown");
+    has(&texts(FOLDER), &["purple-monkey", "leaving-in-march"]);
+    world.ok(&format!("forget {purged} --purge"));
+    world.ok(&format!("edit {local} --scope local"));
+    world.ok("repo sync");
+    world.ok("export notes --format markdown");
+    lacks(&texts(FOLDER), &["monkey", "march"]);
+    lacks(&texts("notes"), &["monkey"]);
+    has(&world.ok("repo sync"), &["0 new records, 0 new versions", "wrote 0 files"]);
+    assert_eq!(world.show(&id)["version"], 1);
+}

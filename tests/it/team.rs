@@ -442,3 +442,12 @@ fn a_scrub_that_was_put_off_is_not_tried_again_by_every_sync() {
     has(&team.sync(), &["purged text may remain"]);
     lacks(&team.sync(), &["purged text may remain"]);
 }
+
+#[test]
+fn two_people_with_one_login_do_not_both_hold_a_task() {
+    let team = Team::joined();
+    let task = team.mira.remember("'Rotate the key' --kind task");
+    has(&team.mira.with("USER", "ubuntu").ok(&format!("task claim {task}")), &["Claimed"]);
+    team.sync();
+    has(&team.oleg.with("USER", "ubuntu").fails(&format!("task claim {task}")), &["claimed by mira"]);
+}

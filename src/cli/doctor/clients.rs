@@ -86,7 +86,7 @@ fn of_client(context: &Context, client: Client, fix: bool) -> Result<Vec<Finding
         findings.extend((untrusted > 0).then(|| {
             finding(
                 Level::Problem,
-                format!("it skips {} that you have not trusted", counted(untrusted, "hook")),
+                format!("it skips {} that you have not trusted, in {place}", counted(untrusted, "hook")),
             )
             .then("start `codex` and accept its hook review, or type /hooks")
         }));
@@ -149,7 +149,7 @@ pub fn runs(context: &Context) -> Vec<Finding> {
     }
     findings.extend((!idle.is_empty()).then(|| {
         Finding::new(Level::Note, "hooks", format!("never run so far: {}", idle.join(", ")))
-            .then("if a session should have run one, look at its client above")
+            .then("if a session should have run one, see that its client is wired in above; `okaeri install` does that")
     }));
     findings
 }

@@ -31,11 +31,18 @@ pub fn recover(context: &Context, from_backup: bool) -> Result<Finding> {
     let kept =
         recovered.kept_as.map_or(String::new(), |path| format!(", which is kept as {}", path.display()));
     let (salvaged, records) = (counted(recovered.salvaged, "change"), counted(recovered.records, "record"));
-    Ok(Finding::new(
-        Level::Ok,
-        "recovered",
-        format!("{backup}took {salvaged} from the old file{kept}; the store has {records}"),
-    ))
+    let text = format!("{backup}took {salvaged} from the old file{kept}; the store has {records}");
+    Ok(match recovered.is_whole {
+        true => Finding::new(Level::Ok, "recovered", text),
+        false => Finding::new(
+            Level::Note,
+            "recovered",
+            text + ". The old file could not be read in full, so changes that are in no backup may be lost",
+        )
+        .then(
+            "`okaeri team sync`, `okaeri repo sync` or importing an archive brings back those that they have",
+        ),
+    })
 }
 
 pub fn check(context: &Context, fix: bool) -> Vec<Finding> {
@@ -97,11 +104,10 @@ fn contents(memory: &mut Memory, fix: bool) -> Result<Vec<Finding>> {
         );
     }
     if fix {
-        findings.extend(memory.scrub()?.iter().map(|place| {
+        findings.extend(memory.upkeep()?.iter().map(|place| {
             Finding::new(Level::Problem, "purge", format!("purged text may remain in {place}"))
                 .then("mend the cause and run this again, or delete the copy that is named")
         }));
-        memory.store.roll_backup(memory.today())?;
     }
     findings.extend(memory.store.lost_backup().map(|path| {
         let state = if changes == 0 { "is empty" } else { "was begun anew" };
@@ -119,6 +125,14 @@ fn contents(memory: &mut Memory, fix: bool) -> Result<Vec<Finding>> {
                 .then("the next session makes one, as does `okaeri doctor --fix`")
         }),
     });
+    findings.extend(Store::damaged_copies(&home).first().map(|path| {
+        Finding::new(
+            Level::Note,
+            "backup",
+            format!("{} is a damaged store, which no purge cleans", path.display()),
+        )
+        .then("delete the files named damaged-* there once you no longer need them")
+    }));
     let (here, records) = (
         &memory.here,
         memory.store.census(&memory.here.project.id)?.iter().map(|(_, count)| *count as usize).sum(),

@@ -42,16 +42,19 @@ impl Folder {
         let new_names: HashMap<&RecordId, String> =
             records.iter().map(|record| (&record.id, file_name(record))).collect();
         let name_of = |id: &RecordId| {
-            self.entries
-                .get(id)
-                .map(|(path, _)| stem(path))
-                .or_else(|| new_names.get(id).cloned())
-                .unwrap_or(id.to_string())
+            let name =
+                self.entries.get(id).map(|(path, _)| stem(path)).or_else(|| new_names.get(id).cloned());
+            name.filter(|_| !self.has_left(memory, id)).unwrap_or(id.to_string())
         };
         let mut pages = Vec::new();
         for record in records {
             let path = match self.entries.get(&record.id) {
-                Some((_, file)) if !file.is_edited && file.base.as_ref() == Some(&record.change) => continue,
+                Some((path, file)) if !file.is_edited && file.base.as_ref() == Some(&record.change) => {
+                    if !file.named.iter().any(|id| self.has_left(memory, id)) {
+                        continue;
+                    }
+                    path.clone()
+                }
                 Some((path, _)) if !record.rival_changes.is_empty() => {
                     report.warn(
                         path,
@@ -92,6 +95,15 @@ impl Folder {
             pages.push((path, record_file::write(&record, &ancestors(memory, &record)?, name_of)));
         }
         Ok(pages)
+    }
+
+    /// Whether the record is purged or no longer shared, so that none of its words may stay here.
+    fn has_left(&self, memory: &Memory, id: &RecordId) -> bool {
+        self.entries.get(id).is_some_and(|(_, file)| file.body.is_none())
+            || match memory.store.record(id) {
+                Ok(Some(stored)) => self.is_shared && !stored.record.is_shared_in(&memory.here.project.id),
+                _ => memory.store.has_record(id).unwrap_or(true),
+            }
     }
 }
 
