@@ -110,12 +110,13 @@ impl Memory {
         }
         let mut hits = self.search_index(text, &asked, &query, filter, limit)?;
         if filter.all && filter.status.is_none() {
-            // A fact of the user's may be overridden by the project's.
-            let may_not_apply = |Stored { live, record, .. }: &Stored| {
-                !live || (record.scope == Scope::User && record.body.fact_key.is_some())
+            let is_overridden = |stored: &Stored| {
+                stored.record.scope == Scope::User
+                    && self.view(stored.clone()).is_ok_and(|view| !view.applies())
             };
-            let mut retired = self.search_unindexed(text, &query.main, filter, limit, may_not_apply)?;
-            retired.retain(|hit| !hit.view.applies());
+            let retired = self.search_unindexed(text, &query.main, filter, limit, |stored| {
+                !stored.live || is_overridden(stored)
+            })?;
             // They hold every word, so weak matches among the live ones must not crowd them out.
             hits.truncate(limit - retired.len().min(limit / 2));
             hits.extend(retired.into_iter().take(limit - hits.len()));

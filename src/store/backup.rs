@@ -44,19 +44,19 @@ impl Store {
             return Ok(());
         }
         // A purge must not slip in between the copy and its getting a name.
-        let _lock = self.lock()?;
+        let lock = self.lock()?;
         if !is_done(self) {
             self.back_up(&name)?;
         }
+        drop(lock);
         let is_daily =
             |path: &&PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DAILY));
-        Self::backups(&self.home)
-            .iter()
-            .rev()
-            .filter(is_daily)
-            .filter(|path| !self.has_lost(path))
-            .skip(DAILY_BACKUPS)
-            .for_each(|old| remove_database(old));
+        let backups = Self::backups(&self.home);
+        let own = backups.iter().rev().filter(is_daily).filter(|path| !self.has_lost(path));
+        // Comparing them takes long, so writers have their turn meanwhile.
+        let old: Vec<_> = own.skip(DAILY_BACKUPS).collect();
+        let _lock = self.lock()?;
+        old.into_iter().for_each(|path| remove_database(path));
         Ok(())
     }
 

@@ -63,9 +63,11 @@ impl Store {
                 return check_version(&damaged).and(Err(Error::NeedsUpgrade));
             }
             Ok(damaged) if backup.is_some() && backup == lost => {
-                let (salvaged, checkouts) =
-                    (salvage(&damaged, &transaction, true)?, Self::open(home, PATIENCE)?.checkouts()?);
-                checkouts.into_iter().try_for_each(|checkout| adopt(checkout, &transaction))?;
+                let (salvaged, new) = (salvage(&damaged, &transaction, true)?, Self::open(home, PATIENCE)?);
+                for project in new.projects()?.iter().filter(|project| project.off) {
+                    switch_off(&project.id, &transaction)?;
+                }
+                new.checkouts()?.into_iter().try_for_each(|checkout| adopt(checkout, &transaction))?;
                 salvaged
             }
             Ok(damaged) => salvage(&damaged, &transaction, false)?,
@@ -99,7 +101,11 @@ impl Store {
 
 /// A store that was begun anew has its own ids for the projects of the lost one, which its checkouts give away.
 fn adopt(checkout: Checkout, into: &Transaction) -> Result<()> {
-    let is_same = |old: &Checkout| (&old.path, &old.identity) == (&checkout.path, &checkout.identity);
+    // One that came in an archive has only a remote.
+    let is_same = |old: &Checkout| {
+        (&old.path, &old.identity) == (&checkout.path, &checkout.identity)
+            && (!checkout.path.is_empty() || old.remote == checkout.remote)
+    };
     match into.checkouts()?.into_iter().find(is_same) {
         Some(old) if old.project == checkout.project => Ok(()),
         Some(old) => join(&checkout.project, &old.project, into),
@@ -113,12 +119,16 @@ fn join(new: &ProjectId, old: &ProjectId, into: &Transaction) -> Result<()> {
     // A team's token is filed under the project's id, so a project that has joined one since keeps its own.
     let (gone, kept) = if into.mark(new.as_str(), &Mark::Team)?.is_some() { (old, new) } else { (new, old) };
     if into.project(gone)?.is_some_and(|project| project.off) {
-        into.execute("UPDATE projects SET off = 1 WHERE id = ?", [kept.as_str()])?;
+        switch_off(kept, into)?;
     }
     if let Some(value) = into.mark(gone.as_str(), &Mark::Repository)? {
         into.set_mark(kept.as_str(), &Mark::Repository, &value)?;
     }
     into.merge_projects(gone, kept).map(drop)
+}
+
+fn switch_off(project: &ProjectId, into: &Transaction) -> Result<()> {
+    into.execute("UPDATE projects SET off = 1 WHERE id = ?", [project.as_str()]).map(drop)
 }
 
 fn keep(home: &Home, path: &Path, label: &str) -> Result<PathBuf> {
@@ -178,8 +188,7 @@ fn salvage(damaged: &Connection, into: &Transaction, is_begun_anew: bool) -> Res
         if is_read && continues_backup {
             into.execute(&format!("DELETE FROM {table}"), [])?;
         }
-        // Each store numbers its checkouts from 1.
-        let wins = continues_backup || (is_begun_anew && table != "checkouts");
+        let wins = continues_backup || (is_begun_anew && table == "marks");
         for row in rows {
             let (clash, places) = (if wins { "REPLACE" } else { "IGNORE" }, vec!["?"; row.len()].join(", "));
             is_whole &= into

@@ -187,6 +187,28 @@ fn a_lost_store_is_restored_whole_whatever_the_new_one_has_taken_purged_or_switc
 }
 
 #[test]
+fn projects_that_came_back_in_an_archive_stay_apart_and_off_after_the_restore() {
+    let world = World::new();
+    let clients = ["a", "b"].map(|name| {
+        let client = world.repository(name);
+        client.git(&format!("remote add origin https://example.com/team/{name}"));
+        client.remember(&format!("'Of client {name}'"));
+        client
+    });
+    clients[0].ok("project off");
+    world.remember("Earlier");
+    world.ok("export ../all.okaeri --all");
+    world.remember("Later");
+    world.ok("doctor --fix");
+    world.lose_store();
+    world.ok("import ../all.okaeri");
+    world.ok("doctor --restore");
+    has(&clients[0].fails("remember x"), &["project on"]);
+    assert_eq!(clients[1].texts("list"), ["Of client b"]);
+    assert_eq!(world.texts("list"), ["Later", "Earlier"]);
+}
+
+#[test]
 fn a_backup_of_an_older_format_is_restored_and_a_purge_keeps_the_backups_order() {
     let world = World::new();
     let slip = world.remember("'A slip'");

@@ -205,3 +205,13 @@ fn a_purged_record_s_file_goes_once_its_edit_has_been_imported() {
     world.ok("export notes --format markdown");
     assert!(!file.exists());
 }
+
+#[test]
+fn a_file_that_the_export_leaves_alone_is_named_if_it_has_a_purged_record_s_words() {
+    let world = World::new();
+    let id = world.remember("'Purple monkey'");
+    world.remember(&format!("'Local plan' --scope local --derived-from {id}"));
+    world.ok("export notes --format markdown --include-local");
+    world.ok(&format!("forget {id} --purge"));
+    has(&world.run("export notes --format markdown").err, &["local-plan", "words of a purged"]);
+}

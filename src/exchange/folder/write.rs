@@ -94,6 +94,18 @@ impl Folder {
             }
             pages.push((path, record_file::write(&record, &ancestors(memory, &record)?, name_of)));
         }
+        for (id, (path, file)) in &self.entries {
+            if file.named.iter().any(|id| self.has_left(memory, id))
+                && !self.has_left(memory, id)
+                && pages.iter().all(|(written, _)| written != path)
+            {
+                report.warn(
+                    path,
+                    0,
+                    "a link in it has words of a purged or withdrawn record; take them out yourself",
+                );
+            }
+        }
         Ok(pages)
     }
 
