@@ -8,6 +8,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 const PASSES: usize = 16;
+/// A chain of matches, each uncovered by the last, is cut after this many by taking its whole line.
+const EXACT_PASSES: usize = 12;
 const PLACEHOLDER: &str = "[REDACTED:";
 /// Stands for what was said in answer to a request for a credential.
 pub const CREDENTIAL: &str = "[REDACTED:credential]";
@@ -46,8 +48,8 @@ pub fn clean(text: &str) -> Cow<'_, str> {
 pub fn redact<'a>(text: &'a str, fired: &mut Vec<&'static str>) -> Cow<'a, str> {
     let mut text = Cow::Borrowed(text);
     // A placeholder can uncover another match, and team sync holds back any text that would still change.
-    for _ in 0..PASSES {
-        match redact_once(&text, fired) {
+    for pass in 0..PASSES {
+        match redact_once(&text, fired, pass >= EXACT_PASSES) {
             Cow::Owned(cleaned) if cleaned != text => text = Cow::Owned(cleaned),
             _ => break,
         }
@@ -55,7 +57,7 @@ pub fn redact<'a>(text: &'a str, fired: &mut Vec<&'static str>) -> Cow<'a, str> 
     text
 }
 
-fn redact_once<'a>(text: &'a str, fired: &mut Vec<&'static str>) -> Cow<'a, str> {
+fn redact_once<'a>(text: &'a str, fired: &mut Vec<&'static str>, whole_lines: bool) -> Cow<'a, str> {
     let mut found = Vec::new();
     shapes::find(text, &mut found);
     named::find(text, &mut found);
@@ -65,7 +67,11 @@ fn redact_once<'a>(text: &'a str, fired: &mut Vec<&'static str>) -> Cow<'a, str>
     // The sort is stable, so of two rules that start together the provider's gives the name.
     found.sort_by_key(|(span, _)| span.start);
     let (mut cleaned, mut done) = (String::with_capacity(text.len()), 0);
-    for (span, rule) in found {
+    for (mut span, rule) in found {
+        if whole_lines && span.end > done {
+            span.start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+            span.end += text[span.end..].find('\n').unwrap_or(text.len() - span.end);
+        }
         if span.start >= done {
             cleaned.extend([&text[done..span.start], PLACEHOLDER, rule, "]"]);
             if !fired.contains(&rule) {

@@ -126,3 +126,9 @@ fn ordinary_notes_are_unchanged() {
     let changed: Vec<_> = notes.filter(|note| clean(note) != *note).map(|note| (note, clean(note))).collect();
     assert!(changed.is_empty(), "{changed:#?}");
 }
+
+#[test]
+fn a_long_chain_of_matches_that_uncover_each_other_costs_its_line_and_no_more() {
+    let chain = "password: `hunter42 ".repeat(40);
+    assert_eq!(clean(&format!("Before\n{chain}\nAfter")), "Before\n[REDACTED:password]\nAfter");
+}
