@@ -16,7 +16,7 @@ use crate::record::ProjectId;
 use crate::text::variant;
 
 /// A run is merged into the one before it unless that one is past more of these sizes.
-const SIZES: [usize; 3] = [3 << 10, 72 << 10, 400 << 10];
+const SIZES: [usize; 4] = [3 << 10, 72 << 10, 150 << 10, 450 << 10];
 /// No merge writes more, which bounds the time of any one write.
 const MAX_BYTES: usize = 1 << 20;
 
