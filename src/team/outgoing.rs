@@ -29,9 +29,21 @@ type Steps = HashMap<ChangeId, Step>;
 
 /// Reads each record's changes once, however many of them are asked about.
 #[derive(Default)]
-struct Lineages(HashMap<RecordId, Steps>);
+pub(super) struct Lineages {
+    known: HashMap<RecordId, Steps>,
+    /// Where the log ended before they were read.
+    end: i64,
+}
 
 impl Lineages {
+    /// Keeps only what the next page needs, and nothing once the log has grown: any new change may
+    /// have made a record private.
+    fn turn_to(&mut self, page: &[(i64, Change)], end: i64) {
+        let needed: HashSet<_> = page.iter().map(|(_, change)| &change.record).collect();
+        self.known.retain(|record, _| self.end == end && needed.contains(record));
+        self.end = end;
+    }
+
     /// The steps of the record of `change`, if that change may leave.
     fn if_leaving(
         &mut self,
@@ -42,7 +54,7 @@ impl Lineages {
         if change.scope != scope_of(project) {
             return Ok(None);
         }
-        let steps = match self.0.entry(change.record.clone()) {
+        let steps = match self.known.entry(change.record.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(steps(memory, project, &change.record)?),
         };
@@ -71,12 +83,13 @@ pub(super) fn page(
     memory: &Memory,
     project: &ProjectId,
     membership: &mut Membership,
+    lineages: &mut Lineages,
 ) -> Result<(Vec<Value>, i64)> {
     let (end, mut page, mut bytes) = (memory.store.last_seq()?, Vec::new(), 0);
     let changes = memory.store.changes_after(membership.sent, Some(project), wire::PAGE_CHANGES as u32)?;
+    lineages.turn_to(&changes, end);
     let last = changes.last().map_or(0, |(seq, _)| *seq);
     let end = if changes.len() == wire::PAGE_CHANGES { last } else { end.max(last) };
-    let mut lineages = Lineages::default();
     for (seq, mut change) in changes {
         let Some(steps) = lineages.if_leaving(memory, project, &change)? else { continue };
         change.body.iter_mut().try_for_each(|body| memory.prepare_to_share(body, project))?;
@@ -123,11 +136,12 @@ pub fn waiting(
 ) -> Result<Vec<RecordId>> {
     let (mut seq, mut seen, mut records) =
         (membership.map_or(0, |membership| membership.sent), HashSet::new(), Vec::new());
+    let mut lineages = Lineages::default();
     loop {
         let changes = memory.store.changes_after(seq, Some(project), 500)?;
         let Some((last, _)) = changes.last() else { return Ok(records) };
         seq = *last;
-        let mut lineages = Lineages::default();
+        lineages.turn_to(&changes, memory.store.last_seq()?);
         for (_, change) in changes {
             if !seen.contains(&change.record) && lineages.if_leaving(memory, project, &change)?.is_some() {
                 seen.insert(change.record.clone());

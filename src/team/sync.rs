@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::outgoing::{self, scope_of};
+use super::outgoing::{self, Lineages, scope_of};
 use super::wire::{self, Push, Refused, Role};
 use super::{Connection, LastSync, Membership};
 use crate::error::{Error, Result};
@@ -116,8 +116,10 @@ impl Run<'_> {
 
     fn send(&mut self) -> Result<()> {
         let (start, end) = (self.membership.sent, self.memory.store.last_seq()?);
+        let mut lineages = Lineages::default();
         while self.membership.sent < end {
-            let (changes, last) = outgoing::page(self.memory, self.project, &mut self.membership)?;
+            let (changes, last) =
+                outgoing::page(self.memory, self.project, &mut self.membership, &mut lineages)?;
             if !changes.is_empty() {
                 let pushed = self.connection.push(&Push { changes }, self.membership.witness.as_deref())?;
                 self.synced.sent += pushed.added;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::Ordering;
 
 use okaeri::memory::{Filter, Memory};
-use okaeri::record::Scope;
+use okaeri::record::{Fields, Scope};
 use okaeri::team::{self, Connection};
 use proptest::prelude::*;
 
@@ -347,19 +347,43 @@ proptest! {
             if let Some(budget) = [0, 4 * detail as isize, isize::MAX, isize::MAX].get(second % 7) {
                 line.budget.store(*budget, Ordering::SeqCst);
                 let outcome = team::sync(memory, &mut team::Synced::default(), &|_, _| ());
-prop_assert!(outcome.is_ok() || *budget < isize::MAX);
+                prop_assert!(outcome.is_ok() || *budget < isize::MAX);
             }
         }
         line.budget.store(isize::MAX, Ordering::SeqCst);
         for at in [0, 1, 2, 0, 1] {
             let mut synced = team::Synced::default();
-team::sync(&mut machines[at], &mut synced, &|_, _| {}).unwrap();
-prop_assert_eq!(synced.held_back, []);
+            team::sync(&mut machines[at], &mut synced, &|_, _| {}).unwrap();
+            prop_assert_eq!(synced.held_back, []);
         }
         let states = shared(&machines);
         prop_assert_eq!(&states[0], &states[1]);
         prop_assert_eq!(&states[0], &states[2]);
     }
+}
+
+#[test]
+fn a_record_made_private_between_two_pages_sends_nothing_more() {
+    let Team { database, line, tokens, .. } = &Team::new();
+    let folder = tempfile::tempdir().unwrap();
+    let mut memory = memory_in(folder.path());
+    team::join(&mut memory, false, &Connection::new(&line.url, "shop", &tokens[0]), "mira").unwrap();
+    let saying = |text: &str| Fields { text: Some(text.to_owned()), ..Fields::default() };
+    let id = memory.write(|writer| {
+        let id = writer.remember(&saying("First words"))?.view.record.id.to_string();
+        for n in 0..team::wire::PAGE_CHANGES {
+            writer.remember(&saying(&format!("Note {n}")))?;
+        }
+        writer.edit(&id, &saying("Later words"), None).map(|_| id)
+    });
+    let (id, once) = (id.unwrap(), std::sync::Once::new());
+    let narrow = || {
+        let local = Fields { scope: Some(Scope::Local), ..Fields::default() };
+        memory_in(folder.path()).write(|writer| writer.edit(&id, &local, None)).unwrap();
+    };
+    team::sync(&mut memory, &mut team::Synced::default(), &|_, _| once.call_once(narrow)).unwrap();
+    has(&database.contents(), &["First words", "Note 999"]);
+    lacks(&database.contents(), &["Later words"]);
 }
 
 #[test]
