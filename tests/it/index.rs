@@ -1,6 +1,6 @@
 //! The word index against a plain list, through enough writes for every size of merge.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use okaeri::memory::{Filter, Memory, Target};
 use okaeri::record::{Fields, Kind, Scope};
@@ -15,7 +15,8 @@ fn found(memory: &Memory, word: &str) -> BTreeSet<String> {
 #[test]
 fn every_word_leads_to_exactly_the_records_that_hold_it() {
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2027));
-    let (mut memory, mut texts) = (memory_in(folder.path()), BTreeMap::<String, Vec<String>>::new());
+    // In the order of writing: ids are random, so choosing by theirs would escape the seed.
+    let (mut memory, mut texts) = (memory_in(folder.path()), Vec::<(String, Vec<String>)>::new());
     let mut most_runs = 0;
     for round in 0..8 {
         for _ in 0..50 {
@@ -25,22 +26,21 @@ fn every_word_leads_to_exactly_the_records_that_hold_it() {
             let text = Some(words.join(" "));
             // The last rounds only take away, so that the old runs shrink and are merged.
             let is_shrinking = round >= 6 || rng.u8(..4) == 0;
-            match rng.choice(&texts).map(|(id, _)| id.clone()).filter(|_| is_shrinking) {
+            match rng.choice(0..texts.len()).filter(|_| is_shrinking).map(|at| texts.remove(at).0) {
                 Some(id) if rng.bool() => {
                     memory.write(|writer| writer.forget(&Target::Id(&id))).unwrap();
-                    texts.remove(&id);
                 }
                 Some(id) => {
                     memory
                         .write(|writer| writer.edit(&id, &Fields { text, ..Fields::default() }, None))
                         .unwrap();
-                    texts.insert(id, words);
+                    texts.push((id, words));
                 }
                 None => {
                     let scope = (rng.u8(..10) == 0).then_some(Scope::User);
                     let fields = Fields { text, scope, kind: Some(Kind::Document), ..Fields::default() };
                     let saved = memory.write(|writer| writer.remember(&fields)).unwrap();
-                    texts.insert(saved.view.id().to_string(), words);
+                    texts.push((saved.view.id().to_string(), words));
                 }
             }
             most_runs = most_runs.max(memory.store.runs(&memory.here.project.id).unwrap().len());
