@@ -49,6 +49,22 @@ impl Change {
 
     /// The record as this change left it. `first` made its first version.
     pub(super) fn as_version(&self, version: u32, first: &Self) -> Option<Record> {
+        self.as_version_of(version, first.author.clone(), first.origin, first.at)
+    }
+
+    /// The version after `record`, if this change builds on that one alone.
+    pub fn as_version_after(&self, record: Record) -> Option<Record> {
+        let Record { change, version, author, origin, created_at, .. } = record;
+        self.as_version_of(version + 1, author, origin, created_at).filter(|_| self.parents == [change])
+    }
+
+    fn as_version_of(
+        &self,
+        version: u32,
+        author: String,
+        origin: Origin,
+        created_at: DateTime<Utc>,
+    ) -> Option<Record> {
         Some(Record {
             id: self.record.clone(),
             version,
@@ -57,11 +73,10 @@ impl Change {
             lost_claims: Vec::new(),
             project: self.project.clone(),
             scope: self.scope,
-            author: first.author.clone(),
-            origin: first.origin,
-            edited_by: (self.origin == Origin::Team && self.author != first.author)
-                .then(|| self.author.clone()),
-            created_at: first.at,
+            edited_by: (self.origin == Origin::Team && self.author != author).then(|| self.author.clone()),
+            author,
+            origin,
+            created_at,
             updated_at: self.at,
             body: self.body.clone()?,
         })

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Action, Body, Change, ChangeId, ProjectId, Record, RecordId, Relation, Scope, State};
+use super::{Action, Body, Change, ChangeId, ProjectId, Record, RecordId, Scope, State};
 
 /// All changes of one record, parents first. The outcome depends on the graph and the ids alone,
 /// so every machine that has the same changes derives the same record, whatever its clock says.
@@ -29,6 +29,16 @@ impl Lineage {
     pub fn heads(&self) -> Vec<&Change> {
         let parents: HashSet<&ChangeId> = self.0.iter().flat_map(|change| &change.parents).collect();
         self.0.iter().filter(|change| !parents.contains(&change.id)).collect()
+    }
+
+    /// Whether there is one head, and all that it descends from is here. A change that builds on
+    /// it alone is then the next version, whatever the earlier ones say.
+    pub fn is_whole(&self) -> bool {
+        let mut earlier = HashSet::new();
+        let is_in_order = self.0.iter().all(|change| {
+            change.parents.iter().all(|parent| earlier.contains(parent)) && earlier.insert(&change.id)
+        });
+        is_in_order && self.heads().len() == 1
     }
 
     /// The changes of one stream, the latest first.
@@ -87,13 +97,9 @@ impl Lineage {
         Some(Record { rival_changes: rivals.collect(), lost_claims, ..self.at(&winner.id)? })
     }
 
-    /// The links that count now. A purged record keeps only what it replaced.
-    pub fn links(&self, current: Option<&Record>) -> Vec<(Relation, RecordId)> {
-        let own =
-            current.iter().flat_map(|record| &record.body.links).map(|link| (link.relation, link.to.clone()));
-        let kept =
-            self.0.iter().flat_map(|change| &change.replaced).map(|id| (Relation::Supersedes, id.clone()));
-        own.chain(kept).collect()
+    /// What a purged record had replaced: the only links that it keeps.
+    pub fn replaced(&self) -> Vec<RecordId> {
+        self.0.iter().flat_map(|change| &change.replaced).cloned().collect()
     }
 
     fn writes(&self) -> impl Iterator<Item = &Change> {

@@ -6,7 +6,7 @@ use rusqlite::params;
 use super::records::fingerprint;
 use super::{Mark, Shelf, Transaction, from_json, to_json};
 use crate::error::Result;
-use crate::record::{ProjectId, Record, RecordId, Relation};
+use crate::record::{Lineage, ProjectId, Record, RecordId, Relation};
 
 const REMINDER_DAYS: u32 = 7;
 /// A reminder that has not been shown yet has no last day.
@@ -18,16 +18,44 @@ struct Former {
     shelf: Option<String>,
     passage: Option<u32>,
     record: Record,
+    seq: i64,
+    is_whole: bool,
+}
+
+/// What the log says of a record.
+struct Present {
+    record: Option<Record>,
+    replaced: Vec<RecordId>,
+    seq: i64,
+    is_whole: bool,
+}
+
+impl Present {
+    fn of(lineage: &Lineage, seq: i64) -> Self {
+        Self { record: lineage.current(), replaced: lineage.replaced(), seq, is_whole: lineage.is_whole() }
+    }
+
+    fn links(&self) -> Vec<(Relation, RecordId)> {
+        let own = self.record.iter().flat_map(|record| &record.body.links);
+        let kept = self.replaced.iter().map(|id| (Relation::Supersedes, id.clone()));
+        own.map(|link| (link.relation, link.to.clone())).chain(kept).collect()
+    }
 }
 
 impl Transaction<'_> {
     pub(super) fn derive(&self, id: &RecordId) -> Result<()> {
-        let (lineage, seq) = self.lineage_and_seq(id)?;
-        if lineage.is_purged() {
-            self.erase_bodies(id)?;
-        }
-        let (former, current) = (self.former(id)?, lineage.current());
-        let links = lineage.links(current.as_ref());
+        let former = self.former(id)?;
+        let present = match former.as_ref().map_or(Ok(None), |former| self.continued(former))? {
+            Some(present) => present,
+            None => {
+                let (lineage, seq) = self.lineage_and_seq(id)?;
+                if lineage.is_purged() {
+                    self.erase_bodies(id)?;
+                }
+                Present::of(&lineage, seq)
+            }
+        };
+        let links = present.links();
         let former_links = former.iter().flat_map(|former| &former.record.body.links);
         let mut affected = Vec::new();
         for link in former_links.filter(|link| !links.contains(&(link.relation, link.to.clone()))) {
@@ -42,28 +70,48 @@ impl Transaction<'_> {
             )?;
             affected.extend((added > 0 && relation == Relation::Supersedes).then_some(to));
         }
-        self.put(former, current, seq)?;
+        self.put(former, present)?;
         affected.iter().try_for_each(|target| self.refresh(target))
     }
 
     /// Rewrites a record's row after something outside its own changes has altered it.
     pub(super) fn refresh(&self, id: &RecordId) -> Result<()> {
         let (lineage, seq) = self.lineage_and_seq(id)?;
-        self.put(self.former(id)?, lineage.current(), seq)
+        self.put(self.former(id)?, Present::of(&lineage, seq))
+    }
+
+    /// The record from its row and the changes since, if those follow each other in one line.
+    /// Reading all its versions in every transaction would make a long import quadratic.
+    fn continued(&self, former: &Former) -> Result<Option<Present>> {
+        if !former.is_whole {
+            return Ok(None);
+        }
+        let later = self.changes_of_after(&former.record.id, former.seq)?;
+        let seq = later.last().map_or(former.seq, |(seq, _)| *seq);
+        let last = later
+            .iter()
+            .try_fold(former.record.clone(), |record, (_, change)| change.as_version_after(record));
+        Ok(last.map(|record| Present { record: Some(record), replaced: Vec::new(), seq, is_whole: true }))
     }
 
     fn former(&self, id: &RecordId) -> Result<Option<Former>> {
-        self.row("SELECT n, shelf, passage, doc FROM records WHERE id = ?", [id.as_str()], |row| {
-            Ok(Former {
-                n: row.get(0)?,
-                shelf: row.get(1)?,
-                passage: row.get(2)?,
-                record: from_json(row, 3)?,
-            })
-        })
+        self.row(
+            "SELECT n, shelf, passage, doc, seq, whole FROM records WHERE id = ?",
+            [id.as_str()],
+            |row| {
+                Ok(Former {
+                    n: row.get(0)?,
+                    shelf: row.get(1)?,
+                    passage: row.get(2)?,
+                    record: from_json(row, 3)?,
+                    seq: row.get(4)?,
+                    is_whole: row.get(5)?,
+                })
+            },
+        )
     }
 
-    fn put(&self, former: Option<Former>, current: Option<Record>, seq: i64) -> Result<()> {
+    fn put(&self, former: Option<Former>, present: Present) -> Result<()> {
         if let Some(former) = &former {
             if let Some(passage) = former.passage {
                 self.unindex(&former.record, passage)?;
@@ -73,7 +121,7 @@ impl Transaction<'_> {
             }
             self.execute("DELETE FROM records WHERE n = ?", [former.n])?;
         }
-        let Some(record) = current else { return Ok(()) };
+        let Present { record: Some(record), seq, is_whole, .. } = present else { return Ok(()) };
         let body = &record.body;
         let live = self.is_live(&record)?;
         let (shelf, rank) = Shelf::of(&record, seq).filter(|_| live || body.is_snapshot()).unzip();
@@ -90,13 +138,14 @@ impl Transaction<'_> {
         };
         let passage = if live { Some(self.index(&record, n)?) } else { None };
         self.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 n,
                 record.id.as_str(),
                 record.project.as_str(),
                 body.kind.as_str(),
                 seq,
+                is_whole,
                 live,
                 shelf,
                 rank,

@@ -3,7 +3,8 @@
 -- `doc` is the record as JSON; the other columns are there to find it by. A record is `live`
 -- unless it is forgotten or superseded. `shelf` is its section of the brief and `rank` its place
 -- there, highest first. `starts` and `ends` bound the days on which it comes up as a reminder.
-CREATE TABLE records(n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, project TEXT, kind TEXT, seq INT, live INT, shelf TEXT, rank INT, starts TEXT, ends TEXT, fingerprint INT, fact_key TEXT, source TEXT, passage INT, doc TEXT);
+-- `whole` is `Lineage::is_whole`.
+CREATE TABLE records(n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, project TEXT, kind TEXT, seq INT, whole INT, live INT, shelf TEXT, rank INT, starts TEXT, ends TEXT, fingerprint INT, fact_key TEXT, source TEXT, passage INT, doc TEXT);
 CREATE INDEX by_kind ON records(project, kind, seq);
 CREATE INDEX by_shelf ON records(shelf, project, rank, starts) WHERE shelf NOTNULL;
 CREATE INDEX by_date ON records(project, ends, starts) WHERE ends NOTNULL;

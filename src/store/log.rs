@@ -23,9 +23,15 @@ impl Store {
 
     /// Also the log position of the record's latest change.
     pub(super) fn lineage_and_seq(&self, record: &RecordId) -> Result<(Lineage, i64)> {
-        let rows = self.rows(&format!("{CHANGES} WHERE record = ?"), [record.as_str()], change)?;
-        let seq = rows.iter().map(|(seq, _)| *seq).max().unwrap_or(0);
+        let rows = self.changes_of_after(record, 0)?;
+        let seq = rows.last().map_or(0, |(seq, _)| *seq);
         Ok((Lineage::new(rows.into_iter().map(|(_, change)| change).collect()), seq))
+    }
+
+    /// A record's changes after position `seq`, in order and with their positions.
+    pub(super) fn changes_of_after(&self, record: &RecordId, seq: i64) -> Result<Vec<(i64, Change)>> {
+        let sql = format!("{CHANGES} WHERE record = ? AND seq > ? ORDER BY seq");
+        self.rows(&sql, params![record.as_str(), seq], change)
     }
 
     /// The position of the end of the log.
@@ -111,7 +117,7 @@ impl Transaction<'_> {
     }
 
     /// As [`Self::append`], but the record is derived only when another one's change or the commit
-    /// follows. Deriving reads all of its versions, so doing it for each would take quadratic time.
+    /// follows. Deriving indexes it anew and may read all its versions, which is slow to do for each.
     pub fn append_unsettled(&self, change: Change) -> Result<()> {
         if self.unsettled.borrow().as_ref() != Some(&change.record) {
             self.settle()?;

@@ -87,7 +87,7 @@ impl Store {
             sum = sum.wrapping_add(hasher.finish());
         };
         for sql in [
-            "SELECT id, project, kind, seq, live, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
+            "SELECT id, project, kind, seq, whole, live, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
             "SELECT * FROM links",
             "SELECT * FROM tallies WHERE n != 0",
         ] {

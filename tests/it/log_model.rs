@@ -5,10 +5,11 @@ use okaeri::error::Result;
 use okaeri::memory::capture::Capture;
 use okaeri::memory::{Caller, Memory, Target};
 use okaeri::project::Place;
-use okaeri::record::{Fields, Kind, Layer, Origin, Relation, Scope};
+use okaeri::record::{Change, Fields, Kind, Layer, Origin, Relation, Scope};
 use okaeri::store::{Home, Store};
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Runner, RngSeed};
+use serde_json::json;
 
 use crate::support::NOW;
 
@@ -94,5 +95,52 @@ proptest! {
         let live = memory.store.derived_digest().unwrap();
         memory.write(|writer| writer.transaction.derive_all()).unwrap();
         prop_assert_eq!(memory.store.derived_digest().unwrap(), live);
+    }
+}
+
+/// Change `n` of one record. Most build on the one before; some fork, merge or name one yet to come.
+fn change(n: usize, shape: usize, other: usize) -> Change {
+    let id = |n: usize| format!("{n:020}");
+    let parents = match shape {
+        _ if n == 0 && shape > 3 => vec![],
+        0 => vec![other],
+        1 => vec![n.saturating_sub(1), other],
+        2 => vec![n.saturating_sub(2)],
+        3 => vec![n + 1 + other % 3],
+        _ => vec![n - 1],
+    };
+    let body = json!({
+        "kind": "observation", "layer": "warm", "workspace": "default", "confidence": 0.5,
+        "text": format!("Port {}", other % 2),
+    });
+    let change = json!({
+        "id": id(n), "record": "1111111111", "parents": Vec::from_iter(parents.into_iter().map(id)),
+        "project": "user", "scope": "user", "author": format!("author {}", other % 3), "origin": "team",
+        "at": format!("2027-01-{:02}T09:00:00Z", n + 1), "action": if shape == 4 { "leave" } else { "write" },
+        "body": body,
+    });
+    serde_json::from_value(change).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_record_s_row_is_what_all_its_changes_say_however_they_arrive(
+        steps in prop::collection::vec((0..12usize, 0..8usize, any::<bool>()), 1..10),
+    ) {
+        let mut store = Store::scratch().unwrap();
+        let lock = store.lock().unwrap();
+        let transaction = store.begin(&lock).unwrap();
+        for (n, (shape, other, settles)) in steps.into_iter().enumerate() {
+            let change = change(n, shape, other);
+            let id = change.record.clone();
+            transaction.append_unsettled(change).unwrap();
+            if settles {
+                transaction.settle().unwrap();
+                let row = store.record(&id).unwrap().map(|stored| stored.record);
+                prop_assert_eq!(row, store.lineage(&id).unwrap().current());
+            }
+        }
     }
 }
