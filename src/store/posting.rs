@@ -1,9 +1,11 @@
 //! What a record gives the word index: its passages, and each term's weight packed into two bytes.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use bm25::{EmbedderBuilder, TokenEmbedder, Tokenizer};
 use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
 use crate::record::{Body, Kind, Layer, digest};
 use crate::text::conversation::{self, Speaker};
@@ -63,35 +65,38 @@ pub fn question_term(question: &str) -> String {
 }
 
 #[derive(Default)]
-struct Words;
+struct Words(Option<RefCell<tokenizer::Stems>>);
 
 impl Tokenizer for Words {
     fn tokenize(&self, text: &str) -> Vec<String> {
-        tokenizer::terms(text)
+        self.0.as_ref().map_or_else(|| tokenizer::terms(text), |stems| stems.borrow_mut().terms(text))
     }
 }
 
 impl TokenEmbedder for Words {
-    type EmbeddingSpace = String;
+    type EmbeddingSpace = SmolStr;
 
-    fn embed(term: &str) -> String {
-        term.to_owned()
+    fn embed(term: &str) -> SmolStr {
+        term.into()
     }
 }
 
 pub(super) struct Passage {
     pub span: Range<usize>,
     /// Each term once, with its bits.
-    pub terms: Vec<(String, u16)>,
+    pub terms: Vec<(SmolStr, u16)>,
 }
 
 /// The same body always gives the same passages, which is how its entries are found to remove them.
 pub(super) fn passages(body: &Body) -> Vec<Passage> {
-    let embedder = EmbedderBuilder::<Words, Words>::with_avgdl(AVERAGE_TERMS).k1(K1).b(B).build();
+    let spans = spans(body);
+    let words = Words((spans.len() > 1).then(RefCell::default));
+    let embedder =
+        EmbedderBuilder::<Words, Words>::with_avgdl(AVERAGE_TERMS).k1(K1).b(B).tokenizer(words).build();
     let is_checkpoint = body.kind == Kind::Checkpoint;
     let flags = if body.layer == Layer::Cold { COLD } else { 0 } | if is_checkpoint { CHECKPOINT } else { 0 };
     let mut passages = Vec::new();
-    for (span, speech) in spans(body) {
+    for (span, speech) in spans {
         let mut parts = vec![&body.text[span.clone()]];
         if passages.is_empty() && !body.is_snapshot() {
             let labels = [&body.context, &body.fact_key, &body.result].into_iter().flatten();
@@ -106,7 +111,7 @@ pub(super) fn passages(body: &Body) -> Vec<Passage> {
             })
             .collect();
         if passages.is_empty() {
-            terms.extend(body.answers.iter().map(|question| (question_term(question), 1 | flags)));
+            terms.extend(body.answers.iter().map(|question| (question_term(question).into(), 1 | flags)));
         }
         let mut seen = FxHashSet::with_capacity_and_hasher(terms.len(), Default::default());
         let mut is_first =

@@ -13,14 +13,17 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
     let mut ended = false;
     for (at, c) in text.char_indices().chain([(text.len(), '\n')]) {
         if c == '\n' || (ended && c.is_whitespace() && !ends_with_abbreviation(&text[start..at])) {
-            let sentence = &text[start..at];
-            let first = start + sentence.len() - sentence.trim_start().len();
-            spans.extend(Some(first..first + sentence.trim().len()).filter(|span| !span.is_empty()));
+            spans.extend(trimmed(text, start..at));
             start = at;
         }
         ended = matches!(c, '.' | '?' | '!' | '？' | '。') || (ended && matches!(c, '*' | ')' | '_'));
     }
     spans
+}
+
+fn trimmed(text: &str, span: Range<usize>) -> Option<Range<usize>> {
+    let first = span.end - text[span.clone()].trim_start().len();
+    Some(first..first + text[span].trim().len()).filter(|span| !span.is_empty())
 }
 
 fn ends_with_abbreviation(text: &str) -> bool {
@@ -38,6 +41,9 @@ pub fn passages(text: &str) -> Vec<Range<usize>> {
 
 /// Runs of whole sentences of at most `limit` bytes; a longer sentence is cut between words.
 pub fn pack(text: &str, limit: usize) -> Vec<Range<usize>> {
+    if text.len() <= limit {
+        return Vec::from_iter(trimmed(text, 0..text.len()));
+    }
     let mut packed: Vec<Range<usize>> = Vec::new();
     for mut sentence in sentences(text) {
         while sentence.len() > limit {

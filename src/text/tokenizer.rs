@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 
 use super::words;
@@ -17,12 +19,33 @@ const MAX_TERM_BYTES: usize = 200;
 
 /// The terms of `text` in order, repeats included.
 pub fn terms(text: &str) -> Vec<String> {
-    tokenize(text, words::is_stop_word)
+    tokenize(text, words::is_stop_word, None)
+}
+
+/// The plain words met so far, with the term of each. Half the words of a long text are repeats,
+/// and stemming is the slowest part of indexing it.
+#[derive(Default)]
+pub struct Stems(FxHashMap<SmolStr, Option<SmolStr>>);
+
+impl Stems {
+    /// The same as [`terms`].
+    pub fn terms(&mut self, text: &str) -> Vec<String> {
+        tokenize(text, words::is_stop_word, Some(self))
+    }
+
+    fn push_word(&mut self, word: &str, skip: &impl Fn(&str) -> bool, terms: &mut Vec<String>) {
+        if let Some(term) = self.0.get(word) {
+            return terms.extend(term.as_deref().map(str::to_owned));
+        }
+        let place = terms.len();
+        push_word(word, skip, terms);
+        self.0.insert(word.into(), terms.get(place).map(SmolStr::new));
+    }
 }
 
 /// The distinct terms of `text` that say what it is about, without the words of asking.
 pub fn subject_terms(text: &str) -> Vec<String> {
-    distinct(tokenize(text, |word| words::is_stop_word(word) || words::is_filler(word)))
+    distinct(tokenize(text, |word| words::is_stop_word(word) || words::is_filler(word), None))
 }
 
 pub fn distinct(mut terms: Vec<String>) -> Vec<String> {
@@ -45,14 +68,17 @@ pub fn overlap(a: &[String], b: &[String]) -> f32 {
     a.intersection(&b).count() as f32 / a.union(&b).count().max(1) as f32
 }
 
-fn tokenize(text: &str, skip: impl Fn(&str) -> bool) -> Vec<String> {
+fn tokenize(text: &str, skip: impl Fn(&str) -> bool, mut stems: Option<&mut Stems>) -> Vec<String> {
     let mut terms = Vec::new();
     for chunk in normalise(text).split(|c: char| {
         !is_small_letter(c) && !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.' | '/' | '\'' | '+' | '#')
     }) {
         // Most words are one run of small letters, and have no parts to look for.
         if chunk.chars().all(is_small_letter) {
-            push_word(chunk, &skip, &mut terms);
+            match &mut stems {
+                Some(stems) => stems.push_word(chunk, &skip, &mut terms),
+                None => push_word(chunk, &skip, &mut terms),
+            }
         } else if !chunk.is_ascii() && chunk.chars().any(is_cjk) {
             push_cjk(chunk, &skip, &mut terms);
         } else {
@@ -172,7 +198,16 @@ fn is_cjk(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::terms;
+    use super::{Stems, terms};
+
+    #[test]
+    fn a_word_met_before_gives_the_same_term() {
+        let mut stems = Stems::default();
+        for text in ["the deploys and the выкатки", "выкатки, IT deploys it in docs/deploys.md"]
+        {
+            assert_eq!(stems.terms(text), terms(text));
+        }
+    }
 
     #[test]
     fn forms_of_a_word_meet() {

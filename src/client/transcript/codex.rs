@@ -7,7 +7,7 @@ use crate::client::{prompt, questions};
 use crate::text::conversation::Speaker;
 
 /// A quick look at the raw line, which spares parsing the tools' output.
-pub fn may_hold(want: Want, has: impl Fn(&str) -> bool) -> bool {
+pub fn may_hold(want: Want, has: impl Fn(&'static str) -> bool) -> bool {
     let is_human = || has("\"UserMessage\"") || has("\"request_user_input\"") || has("\\\"answers\\\"");
     match want {
         Want::Calls => has("\"McpToolCall\"") || has("\"compacted\""),

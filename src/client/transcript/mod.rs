@@ -7,6 +7,7 @@ mod item;
 mod lines;
 mod speech;
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -16,6 +17,7 @@ pub use item::MemoryCall;
 use item::{Item, Results, Want};
 use lines::Backwards;
 use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
 
 use super::Client;
 use super::payload::lenient_json;
@@ -33,13 +35,15 @@ pub struct Transcript {
     file: File,
     client: Client,
     pub length: u64,
+    /// A searcher for each mark that lines are told by, as making one takes longer than a short line's search.
+    finders: RefCell<FxHashMap<&'static str, Finder<'static>>>,
 }
 
 impl Transcript {
     /// `None` unless `path` is a regular file that can be read.
     pub fn open(path: &Path, client: Client) -> Option<Self> {
         let file = path.is_file().then(|| File::open(path).ok())??;
-        Some(Self { length: file.metadata().ok()?.len(), file, client })
+        Some(Self { length: file.metadata().ok()?.len(), file, client, finders: RefCell::default() })
     }
 
     /// Hands `visit` the items after offset `from`, newest first, with how far from the end each
@@ -73,7 +77,9 @@ impl Transcript {
     }
 
     fn item(&self, line: &[u8], want: Want, results: &mut Results) -> Option<Item> {
-        let has = |word: &str| memchr::memmem::find(line, word.as_bytes()).is_some();
+        let has = |mark| {
+            self.finders.borrow_mut().entry(mark).or_insert_with(|| Finder::new(mark)).find(line).is_some()
+        };
         match self.client {
             Client::Claude if claude::may_hold(want, has) => claude::item(&lenient_json(line)?, results),
             Client::Codex if codex::may_hold(want, has) => codex::item(&lenient_json(line)?, results),
