@@ -39,6 +39,7 @@ pub fn feed(parser: &str, bytes: &[u8]) {
         "tokenizer" => {
             let terms = tokenizer::terms(text);
             assert!(terms.iter().all(|term| !term.is_empty()));
+            assert_eq!(tokenizer::Stems::default().terms(text), terms);
             terms.windows(2).for_each(|pair| {
                 drop((
                     variant::likeness(&pair[0], &pair[1]),
