@@ -66,6 +66,10 @@ impl Environment {
         self.pinned_now.unwrap_or_else(|| Utc::now().trunc_subsecs(3))
     }
 
+    pub fn temporary_folder(&self) -> PathBuf {
+        env::temp_dir()
+    }
+
     pub fn config(&self) -> Config {
         Config::load(&self.home.config())
     }

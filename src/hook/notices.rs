@@ -12,7 +12,7 @@ use crate::memory::brief::Brief;
 use crate::memory::{Memory, REPOSITORY_FOLDER, View};
 use crate::record::{ProjectId, digest};
 use crate::store::Home;
-use crate::store::bookkeeping::Page;
+use crate::store::bookkeeping::{self, Page};
 use crate::text::plain::{clip, counted, one_line};
 
 const NAMED: usize = 3;
@@ -55,13 +55,18 @@ pub fn keep_for_next_start(home: &Home, hook: &str, message: &str) {
     let _ = page(home, false).update(|told| told.trouble = Some((hook.to_owned(), message.to_owned())));
 }
 
-/// For a session that starts without its brief. Where even the telling cannot be recorded, the
-/// human hears it every time rather than never.
+/// Stands in for [`Told::tell`] where its page cannot be saved.
+fn is_new_today(call: &Call, message: &str, today: NaiveDate) -> bool {
+    let environment = &call.environment;
+    bookkeeping::claim(&environment.home, &environment.temporary_folder(), &[message, &today.to_string()])
+}
+
+/// For a session that starts without its brief.
 pub fn of_failure(call: &Call, error: &Error) -> Option<String> {
     let (message, today) = (plain(&error.to_string()), call.environment.now().date_naive());
     let is_news = page(&call.environment.home, call.dry_run)
         .update(|told| told.tell(&[&message], today, 1))
-        .unwrap_or(true);
+        .unwrap_or_else(|_| is_new_today(call, &message, today));
     (is_news && !error.is_refusal())
         .then(|| format!("okaeri: this session starts without its memory: {message}"))
 }
@@ -135,9 +140,10 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
         }
         parts
     };
-    let parts = page
-        .update(gather)
-        .unwrap_or_else(|error| vec![format!("nothing can be saved: {}", plain(&error.to_string()))]);
+    let parts = page.update(gather).unwrap_or_else(|error| {
+        let message = format!("nothing can be saved: {}", plain(&error.to_string()));
+        Vec::from_iter(is_new_today(call, &message, today).then_some(message))
+    });
     Ok((!parts.is_empty()).then(|| format!("okaeri: {}", parts.join(" · "))))
 }
 

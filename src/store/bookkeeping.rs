@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::marker::PhantomData;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
@@ -63,6 +63,19 @@ impl<T: Default + Serialize + DeserializeOwned> Page<T> {
         file.read_to_end(&mut bytes).at("read", &self.path)?;
         Ok((file, bytes))
     }
+}
+
+/// Whether this is the first claim of `key`, for when no page can be saved. It leaves an empty file,
+/// which fits on a full disk, in `spare` if the home is read-only. Where neither folder takes one,
+/// every claim is the first.
+pub fn claim(home: &Home, spare: &Path, key: &[&str]) -> bool {
+    let name = format!("okaeri-{}", digest(&[&home.folder().to_string_lossy(), &digest(key)]));
+    let create = |folder: &Path| {
+        let path = folder.join(&name);
+        let is_created = files::open_private(&path, File::options().write(true).create_new(true)).is_ok();
+        path.exists().then_some(is_created)
+    };
+    create(&home.state()).or_else(|| create(spare)).unwrap_or(true)
 }
 
 /// Deletes pages untouched for a month, and the oldest ones past a fixed count.

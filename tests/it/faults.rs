@@ -135,6 +135,9 @@ fn in_a_read_only_folder_search_works_and_a_write_fails_clearly() {
     let names = ["okaeri"].iter().chain(&EXECUTABLES).map(|name| program(name));
     assert!(std::process::Command::new("cp").args(names).arg(world.path("")).status().unwrap().success());
     let events = crate::stress::events(&world.session("claude"));
+    let temporary = tempfile::tempdir().unwrap();
+    fs::set_permissions(temporary.path(), fs::Permissions::from_mode(0o777)).unwrap();
+    let start = events[5].1.to_string();
     chmod("a=rX");
     let run = |name: &str, arguments: &[&str], input: &str| {
         let mut command = world.command(&world.path(name));
@@ -142,10 +145,11 @@ fn in_a_read_only_folder_search_works_and_a_write_fails_clearly() {
         if fs::metadata(&world.folder).unwrap().uid() == 0 {
             command.uid(65_534);
         }
-        command.args(arguments);
+        command.args(arguments).env("TMPDIR", temporary.path());
         feed(command, input.as_bytes())
     };
     let hooks = events.map(|(hook, payload)| run(&format!("okaeri-{hook}"), &[], &payload.to_string()));
+    let again = run("okaeri-session-start", &[], &start);
     let (search, write) = (run("okaeri", &["search", "fact"], ""), run("okaeri", &["remember", "more"], ""));
     chmod("u+w");
     assert!(fs::metadata(world.store()).unwrap().permissions().mode() & 0o200 != 0);
@@ -154,6 +158,8 @@ fn in_a_read_only_folder_search_works_and_a_write_fails_clearly() {
     has(&write.err, &["permissions", "MCP"]);
     assert!(hooks.iter().all(|done| done.code == 0));
     has(&hooks[5].out, &["The fact", "nothing can be saved"]);
+    has(&again.out, &["The fact"]);
+    assert_eq!(told_human(&again.out), "", "the user is told once");
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn every_hook_survives_hostile_surroundings_and_the_user_is_told_once() {
         ("truncated", 3, 1),
         ("garbage", 3, 1),
         ("store cannot grow", 3, 1),
-        ("full disk", 0, 2),
+        ("full disk", 0, 1),
         ("open stdin", 0, 0),
         ("clock", 0, 0),
     ];
