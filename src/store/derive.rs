@@ -45,7 +45,7 @@ impl Present {
 impl Transaction<'_> {
     pub(super) fn derive(&self, id: &RecordId) -> Result<()> {
         let former = self.former(id)?;
-        let present = match former.as_ref().map_or(Ok(None), |former| self.continued(former))? {
+        let present = match self.continued(former.as_ref())? {
             Some(present) => present,
             None => {
                 let (lineage, seq) = self.lineage_and_seq(id)?;
@@ -82,10 +82,8 @@ impl Transaction<'_> {
 
     /// The record from its row and the changes since, if those follow each other in one line.
     /// Reading all its versions in every transaction would make a long import quadratic.
-    fn continued(&self, former: &Former) -> Result<Option<Present>> {
-        if !former.is_whole {
-            return Ok(None);
-        }
+    fn continued(&self, former: Option<&Former>) -> Result<Option<Present>> {
+        let Some(former) = former.filter(|former| former.is_whole) else { return Ok(None) };
         let later = self.changes_of_after(&former.record.id, former.seq)?;
         let seq = later.last().map_or(former.seq, |(seq, _)| *seq);
         let last = later
