@@ -34,10 +34,19 @@ impl Forget {
             _ => out.views(&memory, &views, "")?,
         }
         if !out.json {
-            out.line(format!(
-                "Forgot {}; `okaeri restore ID` brings one back.",
-                counted(views.len(), "record")
-            ));
+            let spared = views.iter().filter(|view| view.proposal.is_some()).count();
+            if spared < views.len() {
+                out.line(format!(
+                    "Forgot {}; `okaeri restore ID` brings one back.",
+                    counted(views.len() - spared, "record")
+                ));
+            }
+            if spared > 0 {
+                out.line(format!(
+                    "Only proposed for {}: the human decides in `okaeri review`.",
+                    counted(spared, "confirmed record")
+                ));
+            }
         }
         Ok(())
     }

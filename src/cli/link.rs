@@ -36,6 +36,7 @@ impl Ends {
         let saved = memory.write(|writer| {
             if remove { writer.unlink(&from, relation, &to) } else { writer.link(&from, relation, &to) }
         })?;
+        saved.notes().iter().for_each(|note| super::output::warn(note));
         context.out.either(
             || memory.saved_json(&saved),
             || {

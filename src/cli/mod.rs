@@ -43,8 +43,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use output::Output;
 
+use crate::client::shell;
 use crate::config::Config;
-use crate::environment::{Environment, path_variable};
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::record::Origin;
@@ -87,7 +88,7 @@ enum Command {
     Edit(edit::Edit),
     /// Bring back a forgotten or superseded record, or an earlier version
     Restore(restore::Restore),
-    /// Approve a rule that an agent wrote; works on a terminal only
+    /// Stand behind somebody else's rule, or agree to a proposal; works on a terminal only
     Confirm(confirm::Confirm),
     /// Stop showing a reminder
     Dismiss(dismiss::Dismiss),
@@ -165,9 +166,12 @@ impl Context {
         answer.is_some_and(|answer| ["y", "yes", "д", "да"].contains(&answer.to_lowercase().as_str()))
     }
 
+    fn origin(&self) -> Origin {
+        if self.is_interactive { Origin::Human } else { Origin::Agent }
+    }
+
     fn memory(&self) -> Result<Memory> {
-        let origin = if self.is_interactive { Origin::Human } else { Origin::Agent };
-        self.environment.memory(&self.folder, origin, self.config.clone())
+        self.environment.memory(&self.folder, self.origin(), self.config.clone())
     }
 }
 
@@ -177,8 +181,7 @@ pub fn main() -> ExitCode {
 
 fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
     let environment = Environment::read()?;
-    // An agent's shell can have a terminal too.
-    let is_in_agent = ["CLAUDECODE", "CODEX_THREAD_ID"].iter().any(|name| path_variable(name).is_some());
+    let is_in_agent = shell::agent_variable().is_some();
     let context = &Context {
         config: environment.config(),
         environment,

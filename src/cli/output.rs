@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::environment::path_variable;
 use crate::error::{AtPath, Result};
-use crate::memory::entry::CONFLICT_ADVICE;
+
 use crate::memory::{Memory, Outcome, Saved, View};
 use crate::record::{Kind, Scope, Status};
 pub use crate::terminal::complain;
@@ -144,7 +144,13 @@ impl Output {
             ));
         }
         if !view.conflicts.is_empty() {
-            self.line(format!("{:25}{CONFLICT_ADVICE}", ""));
+            self.line(format!("{:25}{}", "", view.conflict_advice(usize::MAX)));
+        }
+        if let Some(proposal) = &view.proposal {
+            self.line(format!("{:25}{}:", "", self.paint(DOUBTFUL, one_line(&proposal.summary()))));
+            for line in view.proposed_diff() {
+                self.line(format!("{:25}{}", "", one_line(&line)));
+            }
         }
     }
 
@@ -167,6 +173,7 @@ impl Output {
                 self.line(match saved.outcome {
                     Outcome::Created => format!("Saved {} {place}.", record.id),
                     Outcome::Updated => format!("{verb} {} {place}.", record.id),
+                    Outcome::Proposed => format!("Proposed a change to {} {place}.", record.id),
                     Outcome::Unchanged => format!("Already saved as {} {place}.", record.id),
                 });
                 self.row(memory, &saved.view, None);

@@ -37,7 +37,8 @@ impl Review {
                 format!("{number}/{} {}: {}", findings.len(), finding.concern, one_line(&finding.reason)),
             ));
             [&finding.view].into_iter().chain(&finding.other).for_each(|view| out.row(&memory, view, None));
-            if walks && !settle(context, &mut memory, finding)? {
+            let decide = if finding.concern == Concern::Proposal { decide_on_proposal } else { settle };
+            if walks && !decide(context, &mut memory, finding)? {
                 return Ok(());
             }
         }
@@ -50,6 +51,26 @@ impl Review {
             ),
         });
         Ok(())
+    }
+}
+
+/// `false` to stop the review.
+fn decide_on_proposal(context: &Context, memory: &mut Memory, finding: &Finding) -> Result<bool> {
+    let id = finding.view.id().as_str();
+    let seen = Some(finding.version());
+    loop {
+        let Some(choice) = context.out.ask("[a]gree, [d]ecline, [s]kip, [q]uit?") else { return Ok(false) };
+        let done = match choice.to_lowercase().as_str() {
+            "a" | "agree" => memory.write(|writer| writer.keep(id, Concern::Proposal, seen)),
+            "d" | "decline" => memory.write(|writer| writer.turn_down(id, seen)),
+            "s" | "skip" | "" => Ok(()),
+            "q" | "quit" => return Ok(false),
+            _ => continue,
+        };
+        match done {
+            Err(error) if error.is_refusal() => output::warn(&error.to_string()),
+            done => return done.map(|()| true),
+        }
     }
 }
 
@@ -67,7 +88,7 @@ fn settle(context: &Context, memory: &mut Memory, finding: &Finding) -> Result<b
         };
         let done = match (choice.to_lowercase().as_str(), rival) {
             ("k" | "keep", _) => {
-                memory.write(|writer| writer.keep(id, finding.concern, Some(finding.view.record.version)))
+                memory.write(|writer| writer.keep(id, finding.concern, Some(finding.version())))
             }
             ("o" | "other", Some(rival)) => {
                 memory.write(|writer| writer.settle(rival.id.as_str(), Some(rival.version)).map(drop))

@@ -21,10 +21,16 @@ pub struct Ui {
 impl Ui {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         context.memory()?;
+        if !context.is_interactive {
+            super::output::warn(
+                "this page can read and edit, but not confirm; for that, run `okaeri ui` yourself in a terminal",
+            );
+        }
         let (out, mut launcher) = (&context.out, None);
         crate::web::serve(
             context.environment.clone(),
             context.folder.clone(),
+            context.origin(),
             self.port.unwrap_or(0),
             |url| {
                 let _ = out

@@ -6,6 +6,7 @@ pub mod prompt;
 pub mod questions;
 pub mod reply;
 pub mod settings;
+pub mod shell;
 pub mod subagent;
 pub mod transcript;
 

@@ -13,8 +13,8 @@ use super::lines::Lines;
 use super::{Exported, Progress, Report, Selection};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::{Memory, Received, Writer};
-use crate::record::{Action, Change, ProjectId, RecordId, Scope, hex};
-use crate::store::{Checkout, Mark, Project};
+use crate::record::{Action, Body, Change, ChangeId, Origin, ProjectId, RecordId, Scope, hex};
+use crate::store::{Checkout, Mark, Project, Stored};
 use crate::{files, guard, project};
 
 const VERSION: u32 = 1;
@@ -40,6 +40,9 @@ struct Header {
     version: u32,
     created_at: DateTime<Utc>,
     all_projects: bool,
+    /// Whose confirmations it holds. The first release wrote none.
+    #[serde(default)]
+    author: Option<String>,
     projects: Vec<Listed>,
 }
 
@@ -73,6 +76,7 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         version: VERSION,
         created_at: memory.caller.now.to_utc(),
         all_projects: selection.all_projects,
+        author: Some(memory.caller.author.clone()),
         projects,
     };
     let is_wanted =
@@ -112,7 +116,7 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
                 Some(_) if has_moved => exported.left_out += 1,
                 Some(_) => {
                     exported.records += 1;
-                    for mark in &Mark::OF_RECORD {
+                    for mark in Mark::OF_RECORD.iter().chain([&Mark::Confirmed]) {
                         if let Some(value) = store.mark(id.as_str(), mark)? {
                             put(Some(Line::Mark { record: id.clone(), name: mark.name(), value }))?;
                         }
@@ -189,7 +193,10 @@ pub(super) fn import(
     })?;
     let lines = Lines::new(open()?)
         .filter_map(|(number, text)| Some((number, serde_json::from_str(&text.ok()?).ok()?)));
-    let (mut done, mut latest) = (0, None);
+    let is_own = header.author.as_ref() == Some(&memory.caller.author);
+    let mut done = 0;
+    let mut latest = None;
+    let mut instructing = BTreeSet::new();
     let take = |writer: &Writer, (_, line): &(usize, Line)| match line {
         Line::Change(change) => {
             let mut change = Change {
@@ -198,12 +205,24 @@ pub(super) fn import(
             };
             writer.relocate(&mut change)?;
             latest = Some(change.project.clone());
-            writer.receive_unsettled(change).map(Some)
+            if change.body.as_ref().is_some_and(Body::instructs) {
+                instructing.insert(change.record.clone());
+            }
+            writer.receive_archived(change).map(Some)
         }
         // A mark follows a change of its record. Those that this machine has made stay.
         Line::Mark { record, name, value } => {
             writer.transaction.settle()?;
-            let record = writer.id_in(latest.as_ref().unwrap_or(&writer.here.project.id), record)?;
+            let project = latest.as_ref().unwrap_or(&writer.here.project.id);
+            let archived = record;
+            let record = writer.id_in(project, archived)?;
+            if is_own && *name == Mark::Confirmed.name() {
+                let mut change = ChangeId::try_from(value.clone())?;
+                if record != *archived {
+                    change = change.copied_to(project);
+                }
+                writer.confirm_archived(&record, &change)?;
+            }
             for mark in Mark::OF_RECORD.iter().filter(|mark| mark.name() == *name) {
                 if writer.store.record(&record)?.is_some()
                     && writer.store.mark(record.as_str(), mark)?.is_none()
@@ -223,10 +242,37 @@ pub(super) fn import(
         done += 1;
         progress(done.min(total), total);
     })?;
+    if header.author.is_none() {
+        memory.write_each(&instructing, |writer, id| confirm_from_log(writer, id), |_, _| {})?;
+    }
+    let mut waiting = 0;
+    for id in &instructing {
+        let Some(Stored { record, live: true, .. }) = memory.store.record(id)? else { continue };
+        let was_approved = record.is_unconfirmed() && !record.body.unconfirmed;
+        waiting += usize::from(was_approved || record.proposed.is_some());
+    }
+    if waiting > 0 {
+        let message = format!(
+            "`okaeri review` has {} to confirm; yours stay confirmed only when you import your own archive in a terminal",
+            crate::text::plain::counted(waiting, "rule")
+        );
+        report.warn(path, 0, message);
+    }
     for place in memory.scrub()? {
         report.warn(path, 0, format!("purged text may remain in {place}"));
     }
     Ok(())
+}
+
+/// For an archive that notes no confirmations: its log tells what the importing person wrote.
+fn confirm_from_log(writer: &Writer, id: &RecordId) -> Result<()> {
+    let lineage = writer.store.lineage(id)?;
+    let vouched =
+        lineage.vouched(|change| change.origin == Origin::Human && change.author == writer.caller().author);
+    match lineage.current() {
+        Some(record) if vouched.contains(&record.change) => writer.confirm_archived(id, &record.change),
+        _ => Ok(()),
+    }
 }
 
 /// The project here that has this id or one of these remotes. Otherwise a new one, which a clone

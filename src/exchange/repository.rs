@@ -84,12 +84,13 @@ pub fn sync(
         }
         ids.push(id);
     }
+    let mut accepted = BTreeSet::new();
     if !synced.waiting_rules.is_empty() && accept(&synced.waiting_rules) {
-        synced.waiting_rules.clear();
+        accepted.extend(synced.waiting_rules.drain(..).map(|rule| rule.id));
     }
     let is_held = |id: &RecordId| synced.waiting_rules.binary_search_by_key(&id, |rule| &rule.id).is_ok();
     ids.retain(|id| !is_held(id));
-    folder.take_all(memory, ids, progress, &mut synced.report)?;
+    folder.take_all(memory, ids, &accepted, progress, &mut synced.report)?;
     let (project, seq) = (&memory.here.project.id, memory.store.last_seq()?);
     let records = folder::records(memory, |stored| {
         let id = &stored.record.id;

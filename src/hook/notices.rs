@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::guard;
 use crate::memory::brief::Brief;
 use crate::memory::{Memory, REPOSITORY_FOLDER, View};
-use crate::record::{ProjectId, digest};
+use crate::record::{ChangeId, Origin, ProjectId, Record, digest};
 use crate::store::Home;
 use crate::store::bookkeeping::{self, Page};
 use crate::text::plain::{clip, counted, one_line};
@@ -78,7 +78,7 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
     let mut rules = Vec::new();
     for project in memory.visible() {
         let seq = named_up_to.get(&project).copied().unwrap_or(0);
-        rules.extend(memory.unconfirmed_rules_since(&project, seq, NEW_RULES as u32)?);
+        rules.extend(memory.waiting_since(&project, seq, NEW_RULES as u32)?);
     }
     let stuck = call.trouble.borrow().as_ref().map(|error| plain(&error.to_string()));
     let was_lost = memory.store.was_lost()?;
@@ -127,17 +127,17 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
             "overdue",
             brief.entries.iter().map(|entry| &entry.view).filter(&mut is_newly_overdue),
         ));
-        rules.retain(|stored| told.rules.get(&stored.record.project).is_none_or(|seq| stored.seq > *seq));
-        if !rules.is_empty() {
-            let list = listed(rules.iter().map(|stored| &stored.record));
-            let count = if rules.len() < NEW_RULES {
-                counted(rules.len(), "new rule")
-            } else {
-                "many new rules".to_owned()
-            };
-            parts.push(format!("an agent wrote {count}: {list} (`okaeri review` to confirm)"));
-            told.rules.extend(rules.iter().map(|stored| (stored.record.project.clone(), end)));
-        }
+        rules.retain(|(seq, view)| told.rules.get(&view.record.project).is_none_or(|named| seq > named));
+        told.rules.extend(rules.iter().map(|(_, view)| (view.record.project.clone(), end)));
+        let is_capped = rules.len() >= NEW_RULES;
+        let mut waiting: Vec<&View> = rules.iter().map(|(_, view)| view).collect();
+        // A tag on a rule that they have heard of is no news.
+        waiting.retain(|view| {
+            let proposed = view.record.proposed.as_ref().map_or("", ChangeId::as_str);
+            let replacing = view.would_replace.len().to_string();
+            told.tell(&[view.id().as_str(), &view.record.body.text, proposed, &replacing], today, i64::MAX)
+        });
+        parts.extend(about_waiting(&waiting, is_capped));
         parts
     };
     let parts = page.update(gather).unwrap_or_else(|error| {
@@ -147,13 +147,45 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
     Ok((!parts.is_empty()).then(|| format!("okaeri: {}", parts.join(" · "))))
 }
 
+/// What waits for the person, by who it is from. `is_capped` if there may be more than these.
+fn about_waiting(waiting: &[&View], is_capped: bool) -> Vec<String> {
+    let mut by_news: BTreeMap<String, Vec<&Record>> = BTreeMap::new();
+    for View { record, proposal, would_replace, .. } in waiting {
+        let news = match (proposal, &record.edited_by, record.origin) {
+            (Some(proposal), ..) if proposal.record.body.forgotten => {
+                format!("{} proposes to forget", proposal.proposer())
+            }
+            (Some(proposal), ..) => format!("{} proposes a change to", proposal.proposer()),
+            _ if !would_replace.is_empty() => "proposed in place of what you confirmed".to_owned(),
+            (_, Some(editor), _) => format!("unconfirmed, from {editor}"),
+            (.., Origin::Team) => format!("unconfirmed, from {}", record.author),
+            (.., Origin::Import) => "unconfirmed, from an import".to_owned(),
+            (.., Origin::Human) if !record.body.unconfirmed => "unconfirmed, from an import".to_owned(),
+            _ => "unconfirmed, from an agent".to_owned(),
+        };
+        by_news.entry(plain(&news)).or_default().push(record);
+    }
+    let mut parts: Vec<String> = by_news
+        .into_iter()
+        .map(|(news, records)| format!("{news}: {}", listed(records.into_iter())))
+        .collect();
+    if let Some(last) = parts.last_mut() {
+        *last += if is_capped {
+            ", among others (`okaeri review` to decide)"
+        } else {
+            " (`okaeri review` to decide)"
+        };
+    }
+    parts
+}
+
 fn named<'a>(label: &str, views: impl Iterator<Item = &'a View>) -> Option<String> {
     Some(listed(views.map(|view| &view.record)))
         .filter(|list| !list.is_empty())
         .map(|list| format!("{label}: {list}"))
 }
 
-fn listed<'a>(records: impl Iterator<Item = &'a crate::record::Record>) -> String {
+fn listed<'a>(records: impl Iterator<Item = &'a Record>) -> String {
     let names: Vec<String> = records
         .map(|record| format!("\"{}\" [{}]", clip(&one_line(&record.body.text), 100), record.id))
         .collect();

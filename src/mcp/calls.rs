@@ -99,6 +99,7 @@ fn receipt(memory: &Memory, saved: &Saved, warnings: &[String]) -> String {
     let verb = match saved.outcome {
         Outcome::Created => "Saved",
         Outcome::Updated => "Updated",
+        Outcome::Proposed => "Only proposed a change to",
         Outcome::Unchanged => "Already saved as",
     };
     let place = match record.scope {
@@ -111,12 +112,17 @@ fn receipt(memory: &Memory, saved: &Saved, warnings: &[String]) -> String {
         record.version,
         memory.entry(&saved.view, Style::injected(None))
     );
-    text.extend(saved.notes().iter().chain(warnings).map(|note| format!("Note: {}.\n", inline(note))));
+    text += &notes(&saved.notes());
+    text += &notes(warnings);
     for (heading, views) in saved.similar_groups() {
         text += &format!("{heading}; if the new record replaces one, `link` it with supersedes:\n");
         text.extend(views.iter().map(|view| memory.entry(view, Style::injected(None))));
     }
     text
+}
+
+fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("Note: {}.\n", inline(note))).collect()
 }
 
 fn read(memory: &Memory, arguments: &Arguments) -> Result<String> {
@@ -172,15 +178,26 @@ fn forget(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
         _ => return Err(Error::invalid("give either `memory_id` or `source_id`")),
     };
     let views = memory.write(|writer| writer.forget(&target))?;
-    Ok(list(
-        memory,
-        format!(
-            "Forgot {} {}; `update` with restore brings one back.\n",
-            counted(views.len(), "record"),
+    let (spared, forgotten): (Vec<View>, Vec<View>) =
+        views.into_iter().partition(|view| view.proposal.is_some());
+    let mut text = String::new();
+    if !spared.is_empty() {
+        let heading = format!(
+            "Only proposed to forget {} {}. Follow what is confirmed until the human agrees in `okaeri review`.\n",
+            counted(spared.len(), "confirmed record"),
             in_project(memory)
-        ),
-        &views,
-    ))
+        );
+        text += &list(memory, heading, &spared);
+    }
+    if !forgotten.is_empty() {
+        let heading = format!(
+            "Forgot {} {}; `update` with restore brings one back.\n",
+            counted(forgotten.len(), "record"),
+            in_project(memory)
+        );
+        text += &list(memory, heading, &forgotten);
+    }
+    Ok(text)
 }
 
 fn validate(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
@@ -206,12 +223,14 @@ fn link(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
     let saved = memory.write(|writer| {
         if remove { writer.unlink(&from, relation, &to) } else { writer.link(&from, relation, &to) }
     })?;
+    let verb = match saved.outcome {
+        Outcome::Proposed => "Only proposed to change",
+        _ if remove => "Removed",
+        _ => "Made",
+    };
+    let notes = notes(&saved.notes());
     let views: Vec<View> = [saved.view].into_iter().chain(memory.show(&to).ok()).collect();
-    Ok(list(
-        memory,
-        format!("{} the {relation} link {}.\n", if remove { "Removed" } else { "Made" }, in_project(memory)),
-        &views,
-    ))
+    Ok(list(memory, format!("{verb} the {relation} link {}.\n", in_project(memory)), &views) + &notes)
 }
 
 fn tasks(memory: &mut Memory, arguments: &Arguments) -> Result<String> {

@@ -1,9 +1,9 @@
 //! Making a new version of a record.
 
-use super::remember::Draft;
+use super::remember::{Draft, Stance};
 use super::{Outcome, Saved, View, Writer};
 use crate::error::{Error, Result};
-use crate::record::{Body, Fields, Kind, Origin, Record, Relation};
+use crate::record::{Body, Fields, Record, Relation};
 use crate::store::Mark;
 use crate::text::plain::{clip, one_line};
 
@@ -44,7 +44,6 @@ impl Writer<'_> {
             former.ensure_one_version()?;
         }
         let mut draft = self.draft(former.id.clone(), former.scope, former.body.clone(), fields)?;
-        self.vouch(Some(&former.body), &mut draft.body);
         self.add_links(&mut draft, &fields.links)?;
         self.save(draft, Some(&former))
     }
@@ -60,30 +59,44 @@ impl Writer<'_> {
 
     pub(super) fn revive(&self, former: Record, version: Option<u32>) -> Result<Saved> {
         let mut draft = Draft::of(&former);
-        if let Some(version) = version {
-            draft.body = self.version(&former.id, &version.to_string())?.body;
-            draft
-                .body
-                .links
-                .iter()
-                .try_for_each(|link| self.refuse_cycle(&former.id, link.relation, &link.to))?;
-            self.vouch(Some(&former.body), &mut draft.body);
+        draft.ends_proposal = true;
+        let wanted = match version {
+            Some(version) => self.version(&former.id, &version.to_string())?,
+            None => former.clone(),
+        };
+        if former.rival_changes.contains(&wanted.change) {
+            for link in &wanted.body.links {
+                self.refuse_cycle(&former.id, link.relation, &link.to)?;
+            }
+            draft.body = wanted.body.clone();
+        } else {
+            draft.body = with_later_work(wanted.body.clone(), &former.body);
         }
         draft.body.forgotten = false;
-        let replacements = self.store.linking(&former.id, Relation::Supersedes)?;
-        for newer in &replacements {
-            if self.get(newer)?.is_none() {
+        let is_own =
+            (former.confirmed && former.body.reads_as(&wanted.body)) || self.was_vouched_for(&wanted)?;
+        draft.stance = if is_own { Stance::Keeps } else { Stance::Disowns };
+        let mut replacements = Vec::new();
+        for newer in self.store.linking(&former.id, Relation::Supersedes)? {
+            if self.get(&newer)?.is_none() {
                 return Err(Error::Invalid(format!(
                     "what replaced {} is purged; save its text as a new record",
                     former.id
                 )));
             }
-            self.unlink(newer.as_str(), Relation::Supersedes, former.id.as_str())?;
+            replacements.push(self.unlink(newer.as_str(), Relation::Supersedes, former.id.as_str())?);
         }
         let mut saved = self.save(draft, Some(&former))?;
         for newer in replacements {
-            saved.outcome = Outcome::Updated;
-            saved.warnings.push(format!("{newer} no longer supersedes it"));
+            if newer.outcome == Outcome::Proposed {
+                saved.warnings.push(format!(
+                    "{} is confirmed, and replaces it until the human agrees",
+                    newer.view.id()
+                ));
+            } else {
+                saved.outcome = Outcome::Updated;
+                saved.warnings.push(format!("{} no longer supersedes it", newer.view.id()));
+            }
         }
         for link in &former.body.links {
             if !saved.view.record.body.linked(link.relation).any(|to| *to == link.to) {
@@ -93,20 +106,13 @@ impl Writer<'_> {
         Ok(saved)
     }
 
-    /// A human approves a rule that an agent wrote.
-    pub fn confirm(&self, id: &str) -> Result<Saved> {
-        if self.caller.origin != Origin::Human {
-            return Err(Error::invalid("only a human can confirm a rule; run this yourself in a terminal"));
-        }
-        self.amend(&self.find(id)?.record, |body| body.unconfirmed = false)
-    }
-
     /// Takes a reminder out of this user's briefs. The record stays.
     pub fn dismiss(&self, id: &str) -> Result<View> {
         let record = self.find(id)?.record;
         if !record.body.reminds() {
             return Err(Error::Invalid(format!("{} is not a reminder; to drop it, forget it", record.id)));
         }
+        self.ensure_may("dismiss it", &record)?;
         self.transaction.mark_record(
             &record.id,
             &Mark::Dismissed,
@@ -121,13 +127,15 @@ impl Writer<'_> {
         change(&mut draft.body);
         self.save(draft, Some(record))
     }
+}
 
-    /// New words in a rule are confirmed only if a human wrote them.
-    pub fn vouch(&self, former: Option<&Body>, body: &mut Body) {
-        body.unconfirmed = match former.filter(|former| former.reads_as(body)) {
-            _ if body.kind != Kind::Rule => false,
-            Some(former) => former.unconfirmed,
-            None => self.caller.origin != Origin::Human,
-        };
+/// An earlier version with what has happened to the record since: its links, and the progress of work.
+fn with_later_work(mut earlier: Body, now: &Body) -> Body {
+    earlier.links = now.links.clone();
+    if earlier.kind == now.kind {
+        earlier.state = now.state;
+        earlier.claimed_by = now.claimed_by.clone();
+        earlier.result = now.result.clone();
     }
+    earlier
 }

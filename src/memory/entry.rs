@@ -1,13 +1,14 @@
 //! Records as an agent reads them: one line each, with the id and what to beware of.
 
 use super::{Memory, View, capture};
-use crate::record::{Kind, Record, Scope, State, Status};
+use crate::record::{Kind, Origin, Record, Scope, State, Status};
 use crate::text::plain::{clip, inline};
 
 pub const ENTRY_BYTES: usize = 600;
-pub const CONFLICT_ADVICE: &str = "Show the human both; do not choose.";
+const CONFLICT_ADVICE: &str = "Show the human both; do not choose.";
 const MARK_BYTES: usize = 90;
-const SHOWN_RIVALS: usize = 3;
+const YIELDING_ADVICE: &str = "The human has confirmed that one, so follow it.";
+pub(super) const SHOWN_RIVALS: usize = 3;
 
 /// How one record is to be shown.
 #[derive(Clone, Copy)]
@@ -25,6 +26,32 @@ impl<'a> Style<'a> {
     }
 }
 
+impl View {
+    /// What to do about its conflicts, after the first `shown` of them.
+    pub fn conflict_advice(&self, shown: usize) -> String {
+        let advice = if self.yields_to_confirmed() { YIELDING_ADVICE } else { CONFLICT_ADVICE };
+        match self.conflicts.len().saturating_sub(shown) {
+            _ if self.has_more_conflicts => format!("and more under this key. {advice}"),
+            0 => advice.to_owned(),
+            count => format!("and {count} more under this key. {advice}"),
+        }
+    }
+}
+
+/// Whose words these are, if they instruct and the person has not confirmed them.
+pub(super) fn trust_mark(record: &Record) -> Option<&'static str> {
+    if !record.is_unconfirmed() {
+        return None;
+    }
+    let is_teammates = record.origin == Origin::Team || record.edited_by.is_some();
+    Some(match record.origin {
+        _ if is_teammates && !record.body.unconfirmed => "a teammate's, unconfirmed",
+        Origin::Import => "imported, unconfirmed",
+        Origin::Human if !record.body.unconfirmed => "unconfirmed",
+        _ => "agent-written, unconfirmed",
+    })
+}
+
 impl Memory {
     /// The record's line, and below it the lines of whatever it conflicts with.
     pub fn entry(&self, view: &View, style: Style) -> String {
@@ -36,16 +63,15 @@ impl Memory {
             } else {
                 self.day_of(rival.updated_at).to_string()
             };
-            let marks: Vec<String> =
-                [mark].into_iter().chain(rival.body.forgotten.then(|| "forgotten".to_owned())).collect();
+            let mut marks = vec![mark];
+            marks.extend(trust_mark(rival).map(str::to_owned));
+            if rival.body.forgotten {
+                marks.push("forgotten".to_owned());
+            }
             entry += &line("  conflicts with ", rival, &marks, "", Style { passage: None, ..style });
         }
-        match view.conflicts.len() {
-            0 => {}
-            1..=SHOWN_RIVALS => entry += &format!("  {CONFLICT_ADVICE}\n"),
-            count => {
-                entry += &format!("  and {} more under this key. {CONFLICT_ADVICE}\n", count - SHOWN_RIVALS)
-            }
+        if !view.conflicts.is_empty() {
+            entry += &format!("  {}\n", view.conflict_advice(SHOWN_RIVALS));
         }
         entry
     }
@@ -53,8 +79,16 @@ impl Memory {
     /// What a reader must know besides the text, in a few words each.
     pub fn marks(&self, view: &View, with_kind: bool) -> Vec<String> {
         let (record, body) = (&view.record, &view.record.body);
-        let mut marks = Vec::new();
+        // These come first, so that no cut of a long list of marks takes them.
+        let mut marks = Vec::from_iter(trust_mark(record).map(str::to_owned));
+        marks.extend(view.would_replace.iter().take(2).map(|older| format!("only proposed: {older} holds")));
         match body.kind {
+            Kind::Answer | Kind::Checkpoint if record.origin == Origin::Agent => {
+                marks.push("agent-written".to_owned())
+            }
+            Kind::Answer if record.version > 1 => {
+                marks.push(format!("an answer, edited on {}", self.day_of(record.updated_at)))
+            }
             Kind::Answer => marks.push(format!("answered on {}", self.day_of(record.updated_at))),
             Kind::Checkpoint if body.is_snapshot() => {
                 marks.push(format!("from a conversation on {}", self.day_of(record.created_at)))
@@ -94,15 +128,13 @@ impl Memory {
             (status, None, _) => marks.push(status.to_string()),
         }
         marks.extend(view.overridden_by.iter().map(|own| format!("overridden here by {own}")));
-        let source =
-            if record.origin == crate::record::Origin::Import { "imported" } else { "agent-written" };
-        marks.extend(body.unconfirmed.then(|| format!("{source}, unconfirmed")));
+
         marks.extend((body.confidence < 0.5).then(|| format!("confidence {}", body.confidence)));
-        marks.extend((record.origin == crate::record::Origin::Team).then(|| format!("by {}", record.author)));
+        marks.extend((record.origin == Origin::Team).then(|| format!("by {}", record.author)));
         marks.extend(record.edited_by.iter().map(|editor| format!("edited by {editor}")));
-        let is_from_repository =
-            body.imported_from.as_ref().is_some_and(|file| file.starts_with(super::REPOSITORY_FOLDER));
-        marks.extend(is_from_repository.then(|| format!("from the repository, by {}", record.author)));
+        marks.extend(
+            record.is_from_repository().then(|| format!("from the repository, by {}", record.author)),
+        );
         marks.extend((record.scope == Scope::User).then(|| "all projects".to_owned()));
         marks.extend(body.agent.iter().filter(|_| with_kind).map(|agent| format!("for {agent}")));
         marks

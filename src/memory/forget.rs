@@ -25,6 +25,7 @@ const OUT_OF_REACH: [&str; 3] = ["exports that you made", "git history", "the cl
 const TELLING_BYTES: usize = 8;
 
 impl Writer<'_> {
+    /// A confirmed record stays, with a proposal, unless it is the person who forgets it.
     pub fn forget(&self, target: &Target) -> Result<Vec<View>> {
         let forget = |record: Record| {
             let mut draft = Draft::of(&record);
@@ -58,6 +59,7 @@ impl Memory {
             for record in
                 writer.withdrawn(target)?.map_or_else(|| writer.targets(target), |record| Ok(vec![record]))?
             {
+                writer.ensure_may("purge it", &record)?;
                 texts.extend(
                     writer.store.lineage(&record.id)?.versions().map(|(_, version)| version.body.text),
                 );
@@ -121,6 +123,12 @@ impl Memory {
             })?;
         }
         Ok(scrubbed.missed)
+    }
+
+    /// The purged records whose text may still be in the store's free space or its backups.
+    pub fn unfinished_purges(&self) -> Result<Vec<String>> {
+        let waiting = self.store.marks_starting(Mark::STORE, &Mark::Unscrubbed(String::new()))?;
+        Ok(waiting.into_iter().map(|(record, _)| record).collect())
     }
 
     /// The records that hold one of `texts` in any version, with their project's name.

@@ -1,6 +1,6 @@
 //! A record with every field, as plain text for a person or an agent.
 
-use super::entry::{CONFLICT_ADVICE, Style};
+use super::entry::{Style, trust_mark};
 use super::{Memory, Revision, View};
 use crate::error::Result;
 use crate::record::Scope;
@@ -31,7 +31,7 @@ impl Memory {
                     self.time(record.created_at),
                     record.author,
                     record.origin,
-                    if body.unconfirmed { ", unconfirmed" } else { "" }
+                    if record.is_unconfirmed() { ", unconfirmed" } else { "" }
                 ),
             ),
             ("confidence", body.confidence.to_string()),
@@ -56,16 +56,19 @@ impl Memory {
         fields.extend(optional.into_iter().filter_map(|(name, value)| Some((name, value?))));
         fields.extend(body.answers.iter().map(|question| ("answers", question.clone())));
         fields.extend(view.superseded_by.iter().map(|id| ("superseded by", id.to_string())));
+        fields.extend(
+            view.would_replace.iter().map(|id| ("proposal", format!("{id} holds until the human agrees"))),
+        );
+        fields.extend(view.proposal.iter().map(|proposal| {
+            ("proposal", format!("{}; until the human agrees, this holds", proposal.summary()))
+        }));
         fields.extend(view.blocked_by.iter().map(|id| ("blocked by", id.to_string())));
         fields.extend(view.evidence.iter().map(|(relation, other)| {
             ("evidence", format!("{} {relation} it: {}", other.id, other.body.text))
         }));
         for link in &body.links {
-            let version = self
-                .store
-                .lineage(&link.to)?
-                .at(&link.change)
-                .map(|then| format!(", version {}", then.version));
+            let version =
+                self.store.version_of(&link.to, &link.change)?.map(|version| format!(", version {version}"));
             fields.push((link.relation.as_str(), format!("{}{}", link.to, version.unwrap_or_default())));
         }
         let mut text: String = fields
@@ -75,13 +78,16 @@ impl Memory {
         text += &indented(&body.text);
         for rival in &view.conflicts {
             text += &format!(
-                "\nConflicts with {}, version {}:{}",
+                "\nConflicts with {}, version {}{}:{}",
                 rival.id,
                 rival.version,
+                trust_mark(rival).map(|mark| format!(" ({mark})")).unwrap_or_default(),
                 indented(&rival.body.text)
             );
         }
-        text.extend((!view.conflicts.is_empty()).then(|| format!("\n{CONFLICT_ADVICE}\n")));
+        text.extend(
+            (!view.conflicts.is_empty()).then(|| format!("\n{}\n", view.conflict_advice(usize::MAX))),
+        );
         if body.kind == crate::record::Kind::Chain {
             text += "\nIts steps:\n";
             let steps = self
@@ -98,10 +104,11 @@ impl Memory {
             let lines: String =
                 diff.iter().map(|line| format!("  {}\n", printable(&line.replace('\n', " ")))).collect();
             format!(
-                "version {}, {}, by {} ({origin})\n{lines}",
+                "version {}, {}, by {} ({origin}{})\n{lines}",
                 view.record.version,
                 self.time(view.record.updated_at),
-                one_line(author)
+                one_line(author),
+                if view.record.is_unconfirmed() { ", unconfirmed" } else { "" }
             )
         };
         revisions.iter().map(revision).collect()

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::entry::Style;
 use super::question::{MAX_QUESTIONS, Question};
 use super::rank::best_passage;
+use super::trust::confirmed_first;
 use super::{Memory, View};
 use crate::config::GateMode;
 use crate::error::Result;
@@ -161,6 +162,7 @@ pub fn decide(candidates: &[Candidate], seen: &Seen, mode: GateMode) -> Verdict 
             shown.push((*candidate).clone());
         }
     }
+    confirmed_first(&mut shown, |candidate| (&candidate.view, candidate.score));
     let reason = match (causes.first(), candidates.first()) {
         (Some(cause), _) if cause.same_question => "this question has a saved answer",
         (Some(_), _) => "memory likely answers",

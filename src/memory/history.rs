@@ -24,9 +24,17 @@ impl Memory {
         let current = self.find(id)?;
         let lineage = self.store.lineage(&current.record.id)?;
         let (mut revisions, mut places) = (Vec::<Revision>::new(), HashMap::<_, usize>::new());
-        for (change, record) in lineage.versions() {
+        let vouched = lineage.vouched(|change| change.origin == Origin::Human);
+        for (change, mut record) in lineage.versions() {
+            record.confirmed = vouched.contains(&change.id);
             let parent = change.parents.iter().find_map(|parent| revisions.get(*places.get(parent)?));
-            let diff = diff(parent.or(revisions.last()).map(|before| &before.view.record), &record);
+            let before = parent.or(revisions.last()).map(|before| &before.view.record);
+            let mut diff = diff(before, &record);
+            if record.confirmed
+                && before.is_some_and(|before| before.is_unconfirmed() && before.body.reads_as(&record.body))
+            {
+                diff.push("+ confirmed".to_owned());
+            }
             places.insert(&change.id, revisions.len());
             revisions.push(Revision {
                 view: self.view_then(record, &current)?,
@@ -41,7 +49,9 @@ impl Memory {
     /// The record at a version number, a time, or the end of a day.
     pub fn show_at(&self, id: &str, at: &str) -> Result<View> {
         let current = self.find(id)?;
-        self.view_then(self.version(&current.record.id, at)?, &current)
+        let mut then = self.version(&current.record.id, at)?;
+        then.confirmed = self.was_vouched_for(&then)?;
+        self.view_then(then, &current)
     }
 
     pub(super) fn version(&self, id: &RecordId, at: &str) -> Result<Record> {
@@ -71,8 +81,17 @@ impl Memory {
         if record.change == current.record.change {
             return self.view(current.clone());
         }
-        let live = self.store.is_live(&record)?;
+        let live = !record.body.forgotten
+            && (current.record.confirmed
+                || self.store.is_live(&Record { confirmed: false, ..record.clone() })?);
         self.view(Stored { record, live, seq: current.seq })
+    }
+}
+
+impl View {
+    /// What its proposal would change, in lines that start with `-` or `+`.
+    pub fn proposed_diff(&self) -> Vec<String> {
+        self.proposal.iter().flat_map(|proposal| diff(Some(&self.record), &proposal.record)).collect()
     }
 }
 
@@ -98,6 +117,7 @@ fn diff(before: Option<&Record>, after: &Record) -> Vec<String> {
 fn fields(record: &Record) -> Map<String, Value> {
     let Value::Object(mut fields) = json!(record.body) else { return Map::new() };
     fields.shift_remove("text");
+    fields.shift_remove("unconfirmed");
     fields.insert("scope".to_owned(), json!(record.scope));
     if let Some(links) = fields.get_mut("links") {
         let named: Vec<String> =

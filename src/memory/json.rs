@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::brief::Brief;
-use super::entry::CONFLICT_ADVICE;
+
 use super::review::Finding;
 use super::{Hit, Memory, Revision, Saved, Similar, View};
 use crate::error::Result;
@@ -11,25 +11,33 @@ use crate::record::{Record, Relation, Scope};
 
 impl Memory {
     pub fn json(&self, view: &View) -> Result<Value> {
-        let View { record, status, cause, conflicts, superseded_by, overridden_by, blocked_by, evidence } =
-            view;
+        let View {
+            record, status, cause, conflicts, superseded_by, overridden_by, blocked_by, evidence, ..
+        } = view;
         let body = &record.body;
         let mut links = Vec::new();
         for link in &body.links {
-            let version = self.store.lineage(&link.to)?.at(&link.change).map(|target| target.version);
+            let version = self.store.version_of(&link.to, &link.change)?;
             links.push(
                 json!({"relation": link.relation, "to": link.to, "version": version, "change": link.change}),
             );
         }
         let brief = |other: &Record| json!({"id": other.id, "version": other.version, "text": other.body.text, "author": other.author, "updated_at": other.updated_at});
         let in_project = record.scope != Scope::User;
-        let cause = cause.as_deref().or((!conflicts.is_empty()).then_some(CONFLICT_ADVICE));
+        let cause =
+            cause.clone().or_else(|| (!conflicts.is_empty()).then(|| view.conflict_advice(usize::MAX)));
+        let proposal = view.proposal.as_ref().map(|proposal| {
+    json!({
+        "version": proposal.record.version, "by": proposal.proposer(), "text": proposal.record.body.text,
+        "forgotten": proposal.record.body.forgotten, "diff": view.proposed_diff(),
+    })
+});
         let mut object = json!({
             "id": record.id, "version": record.version, "kind": body.kind, "text": body.text, "title": body.title,
             "context": body.context, "tags": body.tags, "answers": body.answers, "options": body.options,
             "status": status, "cause": cause, "state": body.state, "layer": body.layer, "scope": record.scope,
             "agent": body.agent, "workspace": body.workspace, "fact_key": body.fact_key, "confidence": body.confidence,
-            "unconfirmed": body.unconfirmed,
+            "unconfirmed": record.is_unconfirmed(), "proposal": proposal, "would_replace": view.would_replace,
         });
         extend(
             &mut object,

@@ -90,7 +90,8 @@ fn apply(pen: &Pen, capture: &Capture) -> Result<Option<RecordId>> {
             body.links.push(Link { relation: Relation::Supersedes, to: old.id, change: old.change });
         }
     }
-    pen.write(id, Scope::Local, body).map(|record| Some(record.id))
+    pen.write(id, Scope::Local, body)?;
+    Ok(Some(id.clone()))
 }
 
 /// A question and its options, without case, punctuation, order or the agent's recommendation.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::remember::Draft;
 use super::{Saved, Writer};
 use crate::error::{Error, Result};
-use crate::record::{Fields, Kind, Link, RecordId, Relation, Scope, State};
+use crate::record::{Fields, Kind, LINKS, Link, RecordId, Relation, Scope, State};
 use crate::store::Stored;
 
 impl Writer<'_> {
@@ -57,14 +57,20 @@ impl Writer<'_> {
             if let Some(verdict) = relation.verdict().filter(|_| target.body.kind == Kind::Hypothesis) {
                 target = self.amend(&target, |body| body.state = Some(verdict))?.view.record;
             }
+            let older = target.id.clone();
             let link = Link { relation, to: target.id, change: target.change };
             match draft.body.links.iter_mut().find(|old| old.relation == relation && old.to == link.to) {
                 Some(old) => *old = link,
                 None => draft.body.links.push(link),
             }
-            draft.body.check()?;
+            if relation == Relation::Supersedes && self.is_person() {
+                self.release_all([&older].into_iter())?;
+            }
+            if draft.body.links.len() > LINKS {
+                break;
+            }
         }
-        Ok(())
+        draft.body.check()
     }
 
     pub fn refuse_cycle(&self, from: &RecordId, relation: Relation, to: &RecordId) -> Result<()> {

@@ -36,6 +36,7 @@ mod similar;
 mod source;
 pub mod stats;
 mod tasks;
+mod trust;
 mod validate;
 mod view;
 mod weigh;
@@ -56,6 +57,7 @@ pub use request::Request;
 pub use search::{Filter, Hit};
 use serde::{Deserialize, Serialize};
 pub use similar::Similar;
+pub use trust::Proposal;
 pub use validate::Validation;
 pub use view::View;
 
@@ -63,7 +65,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::project::{self, Place, Resolution};
 use crate::record::{Origin, ProjectId, RecordId};
-use crate::store::{Lock, Store, Stored, Transaction};
+use crate::store::{Lock, Mark, Store, Stored, Transaction};
 
 /// Where a project's records are kept in its repository, once the user has asked for that.
 pub const REPOSITORY_FOLDER: &str = ".okaeri/memory";
@@ -214,12 +216,22 @@ impl Memory {
                 ids.join(", ")
             )));
         }
-        let lineage = RecordId::try_from(prefix).ok().map(|id| self.store.lineage(&id)).transpose()?;
-        Err(Error::NotFound(if lineage.is_some_and(|lineage| lineage.is_purged()) {
-            format!("record {given} was purged, and nothing is left of it")
-        } else {
-            format!("no record `{given}` in project {}; search for it to get its id", self.here.project.name)
-        }))
+        let id = RecordId::try_from(prefix).ok();
+        let message = match id {
+            Some(id) if self.store.mark(Mark::STORE, &Mark::Unscrubbed(id.to_string()))?.is_some() => {
+                format!(
+                    "record {given} was purged, but the purge has not finished, and the backups may still hold its text; run `okaeri doctor --fix`"
+                )
+            }
+            Some(id) if self.store.lineage(&id)?.is_purged() => {
+                format!("record {given} was purged, and nothing is left of it")
+            }
+            _ => format!(
+                "no record `{given}` in project {}; search for it to get its id",
+                self.here.project.name
+            ),
+        };
+        Err(Error::NotFound(message))
     }
 
     /// The record with exactly this id, if the caller can see it.

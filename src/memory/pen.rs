@@ -15,15 +15,38 @@ pub(super) struct Pen<'a> {
 impl Pen<'_> {
     /// Makes `body` the record's next version, after the guard and the model's rules. The change
     /// builds on every head, which ends a conflict between versions.
-    pub fn write(&self, id: &RecordId, scope: Scope, mut body: Body) -> Result<Record> {
+    pub fn write(&self, id: &RecordId, scope: Scope, body: Body) -> Result<()> {
+        self.write_as(ChangeId::random(), None, id, scope, body)
+    }
+
+    /// As [`Self::write`], under a change id that the caller has chosen. `former` is the record as it stands.
+    pub fn write_as(
+        &self,
+        change: ChangeId,
+        former: Option<&Record>,
+        id: &RecordId,
+        scope: Scope,
+        mut body: Body,
+    ) -> Result<()> {
         guard::redact_all(body.texts_mut());
         body.check()?;
+        let mut change =
+            Change { id: change, body: Some(body), ..self.change(id, scope, Action::Write, Vec::new()) };
+        if former.is_some_and(|former| former.scope == scope)
+            && let Some(head) = self.transaction.sole_head(id)?
+        {
+            change.parents.push(head);
+            return self.transaction.append(change);
+        }
         let lineage = self.transaction.lineage(id)?;
         if lineage.is_purged() {
             return Err(Error::NotFound(format!("record {id} was purged; save a new one")));
         }
-        let parents: Vec<ChangeId> = lineage.heads().iter().map(|head| head.id.clone()).collect();
-        let mut change = Change { body: Some(body), ..self.change(id, scope, Action::Write, parents) };
+        change.parents = lineage.heads().iter().map(|head| head.id.clone()).collect();
+        // A proposal is never sent, so the team needs a parent that it has.
+        if let Some(former) = former.filter(|former| !change.parents.contains(&former.change)) {
+            change.parents.push(former.change.clone());
+        }
         // The old stream learns only that the record has left; the new one starts with no history.
         let moved = lineage.current().filter(|former| former.scope != scope);
         if let Some(former) = &moved {
@@ -38,10 +61,7 @@ impl Pen<'_> {
         if moved.is_some() && scope == Scope::Project {
             self.renew_links_to(id)?;
         }
-        let written = self.transaction.record(id)?;
-        written
-            .map(|stored| stored.record)
-            .ok_or_else(|| Error::Damaged(format!("record {id} vanished as it was written")))
+        Ok(())
     }
 
     /// Ends a record's time in a stream. It names all of the stream's changes, so that it outdates
@@ -67,9 +87,11 @@ impl Pen<'_> {
         for relation in Relation::ALL {
             for holder in self.transaction.linking(id, *relation)? {
                 let holder = self.transaction.record(&holder)?.map(|stored| stored.record);
-                if let Some(holder) = holder
-                    .filter(|holder| holder.is_shared_in(self.project) && holder.rival_changes.is_empty())
-                {
+                if let Some(holder) = holder.filter(|holder| {
+                    holder.is_shared_in(self.project)
+                        && holder.rival_changes.is_empty()
+                        && holder.proposed.is_none()
+                }) {
                     self.write(&holder.id, holder.scope, holder.body)?;
                 }
             }
@@ -84,15 +106,17 @@ impl Pen<'_> {
             lineage.changes().iter().map(|change| (change.project.clone(), change.scope)).collect();
         streams.sort();
         streams.dedup();
+        let spared = self.transaction.would_replace(&record.body)?;
+        let mut older: Vec<RecordId> = record.body.linked(Relation::Supersedes).cloned().collect();
+        older.retain(|id| !spared.contains(id));
         for (project, scope) in streams {
             let parents = lineage.heads().iter().map(|head| head.id.clone()).collect();
-            let replaced =
-                record.body.linked(Relation::Supersedes).filter(|_| scope == record.scope).cloned().collect();
+            let replaced = if scope == record.scope { older.clone() } else { Vec::new() };
             let tombstone =
                 Change { project, replaced, ..self.change(&record.id, scope, Action::Purge, parents) };
             self.transaction.append(tombstone)?;
         }
-        Ok(())
+        if record.confirmed { self.transaction.refresh_replacements(&record.id) } else { Ok(()) }
     }
 
     fn change(&self, record: &RecordId, scope: Scope, action: Action, parents: Vec<ChangeId>) -> Change {

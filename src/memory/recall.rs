@@ -2,6 +2,7 @@
 
 use super::meaning::Meaning;
 use super::rank::{Match, Query, Ranking, best_passage};
+use super::trust::confirmed_first;
 use super::{Hit, Memory, View};
 use crate::error::Result;
 use crate::record::{Kind, Layer, Record, Scope, State};
@@ -35,6 +36,7 @@ impl Memory {
             }
         }
         hits.sort_by_cached_key(|hit| !is_dead_end(&hit.view));
+        confirmed_first(&mut hits, |hit| (&hit.view, hit.score));
         Ok(hits)
     }
 
@@ -68,6 +70,7 @@ impl Memory {
                 });
             }
         }
+        confirmed_first(&mut hits, |hit| (&hit.view, hit.score));
         Ok(hits)
     }
 

@@ -1,9 +1,11 @@
 //! The one path by which a change made elsewhere reaches this machine's log.
 
-use super::{Memory, Writer};
+use super::{Caller, Memory, Pen, Writer};
 use crate::error::{Error, Result};
 use crate::guard;
-use crate::record::{Action, Change, ChangeId, Link, ProjectId, RecordId, Scope};
+use crate::record::{
+    Action, Body, Change, ChangeId, Link, Origin, ProjectId, Record, RecordId, Relation, Scope,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Received {
@@ -53,15 +55,24 @@ impl Writer<'_> {
                 return Err(Error::Invalid(format!("it names {id}, which this project has never shared")));
             }
         }
-        if let Some((body, current)) = change.body.as_mut().zip(self.store.record(&change.record)?) {
-            body.imported_from = current.record.body.imported_from;
-            for link in current.record.body.links {
+        let former = self.store.record(&change.record)?.map(|stored| stored.record);
+        if let Some((body, current)) = change.body.as_mut().zip(former.as_ref()) {
+            body.imported_from = current.body.imported_from.clone();
+            for link in current.body.links.iter().cloned() {
                 let is_there =
                     body.links.iter().any(|own| (own.relation, &own.to) == (link.relation, &link.to));
                 if !is_there && self.is_private(&link.to, &change.project)? {
                     body.links.push(link);
                 }
             }
+        }
+        if is_own && change.origin == Origin::Human {
+            return self.receive_persons(change);
+        }
+        if let Some(own) = former.filter(|own| own.confirmed && own.is_shared_in(&change.project))
+            && change.action != Action::Write
+        {
+            self.keep_copy(own, &change)?;
         }
         let (id, project, scope) = (change.record.clone(), change.project.clone(), change.scope);
         let private = || {
@@ -76,11 +87,7 @@ impl Writer<'_> {
         if let Some(record) = private()?.filter(|_| change.action == Action::Purge) {
             self.transaction.note_purge(&id)?;
             self.pen().purge(&record)?;
-            self.pen().write(
-                &RecordId::derived(&["kept", record.change.as_str()]),
-                record.scope,
-                record.body,
-            )?;
+            self.write_copy(&record, record.scope)?;
         }
         // A version of a record that is shared leaves it shared, so nothing below needs it derived yet.
         if change.action == Action::Write && private()?.is_none() {
@@ -92,6 +99,69 @@ impl Writer<'_> {
             self.pen().leave(&id, &project, scope, Vec::new())?;
         }
         Ok(received)
+    }
+
+    /// As [`Self::receive`], for a change that the person made on another machine or in a file.
+    pub fn receive_persons(&self, change: Change) -> Result<Received> {
+        let matters = |body: &Body| body.instructs() || body.linked(Relation::Supersedes).next().is_some();
+        if !change.body.as_ref().is_some_and(matters)
+            && self.store.confirmed_change(&change.record)?.is_none()
+        {
+            return self.receive_unsettled(change);
+        }
+        self.transaction.settle()?;
+        let former = self.store.record(&change.record)?.map(|stored| stored.record);
+        let received = self.receive(change.clone())?;
+        if received != Received::Known {
+            self.follow_person(former.as_ref(), &change)?;
+        }
+        Ok(received)
+    }
+
+    /// Somebody else takes a confirmed record out of the shared stream. It goes on as a local one,
+    /// and they are put down as proposing to forget that.
+    fn keep_copy(&self, record: Record, tombstone: &Change) -> Result<()> {
+        let (id, written) = self.write_copy(&record, Scope::Local)?;
+        self.transaction.append(Change {
+            id: ChangeId::random(),
+            record: id,
+            parents: vec![written],
+            scope: Scope::Local,
+            project: self.here.project.id.clone(),
+            action: Action::Write,
+            replaced: Vec::new(),
+            body: Some(Body { forgotten: true, ..record.body }),
+            ..tombstone.clone()
+        })
+    }
+
+    /// Saves a record again under another id, as trusted as it was.
+    fn write_copy(&self, record: &Record, scope: Scope) -> Result<(RecordId, ChangeId)> {
+        let id = RecordId::derived(&["kept", record.change.as_str()]);
+        let change = ChangeId::random();
+        if record.confirmed {
+            self.transaction.note_confirmed(&id, Some(&change))?;
+        }
+        let caller = Caller { author: record.author.clone(), origin: record.origin, ..self.caller.clone() };
+        Pen { caller: &caller, ..self.pen() }.write_as(
+            change.clone(),
+            None,
+            &id,
+            scope,
+            record.body.clone(),
+        )?;
+        Ok((id, change))
+    }
+
+    /// As [`Self::receive_unsettled`], for a change from an archive, which anybody may have written.
+    pub fn receive_archived(&self, change: Change) -> Result<Received> {
+        if change.action != Action::Write && !self.store.has_change(&change.id)? {
+            self.transaction.settle()?;
+            if let Some(stored) = self.store.record(&change.record)? {
+                self.ensure_may("take in its removal", &stored.record)?;
+            }
+        }
+        self.receive_unsettled(change)
     }
 }
 
@@ -119,7 +189,7 @@ impl Memory {
         let relocate = |record: &mut RecordId, changes: Vec<&mut ChangeId>| -> Result<()> {
             let own = self.id_in(project, record)?;
             for id in changes.into_iter().filter(|_| own != *record) {
-                *id = ChangeId::derived(&[project.as_str(), id.as_str()]);
+                *id = id.copied_to(project);
             }
             *record = own;
             Ok(())

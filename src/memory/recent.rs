@@ -2,7 +2,7 @@
 
 use super::Memory;
 use crate::error::Result;
-use crate::record::{Kind, ProjectId};
+use crate::record::Kind;
 use crate::store::Stored;
 
 impl Memory {
@@ -19,12 +19,5 @@ impl Memory {
             .iter()
             .filter_map(|(_, row)| self.store.record_at(*row).transpose());
         latest.filter(|stored| !stored.as_ref().is_ok_and(|stored| !stored.live)).collect()
-    }
-
-    /// The rules among a project's latest `limit` after `seq` that no human has confirmed.
-    pub fn unconfirmed_rules_since(&self, project: &ProjectId, seq: i64, limit: u32) -> Result<Vec<Stored>> {
-        let mut rules = self.store.of_kind_since(project, Kind::Rule, seq, limit)?;
-        rules.retain(|stored| stored.live && stored.record.body.unconfirmed);
-        Ok(rules)
     }
 }

@@ -1,13 +1,16 @@
 //! Saving a new record.
 
+use super::trust::newly_replaced;
 use super::{Request, Similar, View, Writer};
 use crate::error::{Error, Result};
 use crate::guard;
-use crate::record::{Body, Fields, Kind, Origin, Record, RecordId, Relation, Scope, State};
+use crate::record::{Body, ChangeId, Fields, Kind, Record, RecordId, Relation, Scope, State};
 use crate::store::Mark;
 use crate::text::quality;
 
-crate::words!(Outcome, "outcome", { Created = "created", Updated = "updated", Unchanged = "unchanged" });
+crate::words!(Outcome, "outcome", {
+    Created = "created", Updated = "updated", Unchanged = "unchanged", Proposed = "proposed",
+});
 
 #[derive(Debug)]
 pub struct Saved {
@@ -25,8 +28,23 @@ pub(super) struct Draft {
     pub id: RecordId,
     pub scope: Scope,
     pub body: Body,
+    pub stance: Stance,
+    /// It is meant to take the place of a proposal that waits.
+    pub ends_proposal: bool,
     redacted: Vec<&'static str>,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// What a person means by writing a draft. Anybody else's stance counts for nothing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stance {
+    /// New words are theirs, and old ones stay whose they were.
+    AsItFalls,
+    Confirms,
+    /// They bring back words of their own.
+    Keeps,
+    /// They bring back words that are somebody else's.
+    Disowns,
 }
 
 impl Writer<'_> {
@@ -52,7 +70,7 @@ impl Writer<'_> {
     fn save_new(&self, id: RecordId, fields: &Fields) -> Result<Saved> {
         let (scope, body) = self.starting_point(fields)?;
         let mut draft = self.draft(id, scope, body, fields)?;
-        self.vouch(None, &mut draft.body);
+
         let Some(same) = self.same_record(&draft)? else {
             self.add_links(&mut draft, &fields.links)?;
             return self.save(draft, None);
@@ -60,7 +78,6 @@ impl Writer<'_> {
         let joined = |old: &[String], new: &Option<Vec<String>>| new.as_ref().map(|new| [old, new].concat());
         let more = Fields {
             text: None,
-            kind: None,
             source_id: None,
             source_hash: None,
             source_revision: None,
@@ -69,16 +86,10 @@ impl Writer<'_> {
             ..fields.clone()
         };
         let mut merged = self.draft(same.id.clone(), same.scope, same.body.clone(), &more)?;
-        match (&same.body.source_id, draft.body.source_hash) {
-            (Some(_), Some(hash)) => super::validate::accept(&mut merged.body, hash),
-            (Some(_), None) => {}
-            (None, source_hash) => {
-                let Body { source_id, source_revision, source_project, .. } = draft.body;
-                merged.body = Body { source_id, source_hash, source_revision, source_project, ..merged.body };
-            }
+        take_source(&mut merged.body, draft.body, fields);
+        if same.proposed.is_none() {
+            merged.stance = Stance::Confirms;
         }
-        self.vouch(Some(&same.body), &mut merged.body);
-        merged.body.unconfirmed &= self.caller.origin != Origin::Human;
         merged.redacted.extend(draft.redacted);
         let others: Vec<_> = fields
             .links
@@ -87,7 +98,7 @@ impl Writer<'_> {
             .cloned()
             .collect();
         self.add_links(&mut merged, &others)?;
-        if merged.body == same.body && !same.rival_changes.is_empty() {
+        if merged.body == same.body && (!same.rival_changes.is_empty() || same.proposed.is_some()) {
             return self.repeat(same.id.as_str());
         }
         same.ensure_one_version()?;
@@ -132,7 +143,7 @@ impl Writer<'_> {
                 );
             }
         }
-        Ok(Draft { id, scope, body, redacted, warnings })
+        Ok(Draft { id, scope, body, stance: Stance::AsItFalls, ends_proposal: false, redacted, warnings })
     }
 
     /// The live record that a draft only repeats.
@@ -154,22 +165,99 @@ impl Writer<'_> {
         Ok(self.store.lookalikes(&project, body, true)?.into_iter().map(|stored| stored.record).find(is_same))
     }
 
-    /// Writes a draft, unless it changes nothing in `former`.
-    pub(super) fn save(&self, draft: Draft, former: Option<&Record>) -> Result<Saved> {
-        let Draft { id, scope, body, redacted, warnings } = draft;
-        let outcome = match former {
-            Some(former)
-                if former.body == body && former.scope == scope && former.rival_changes.is_empty() =>
-            {
-                Outcome::Unchanged
-            }
+    /// Writes a draft, unless it changes nothing in `former`. Every verb's write passes here, and so
+    /// under the rule of trust.
+    pub(super) fn save(&self, mut draft: Draft, former: Option<&Record>) -> Result<Saved> {
+        if draft.body.forgotten {
+            // A replacement that is turned down must not take effect later.
+            let spared = self.store.would_replace(&draft.body)?;
+            draft
+                .body
+                .links
+                .retain(|link| link.relation != Relation::Supersedes || !spared.contains(&link.to));
+        }
+        let is_confirmed = self.vouch(former, &mut draft.body, draft.stance);
+        let mut outcome = match former {
+            Some(former) if self.changes_nothing(&draft, is_confirmed, former)? => Outcome::Unchanged,
             Some(_) => Outcome::Updated,
             None => Outcome::Created,
         };
         if outcome != Outcome::Unchanged {
-            self.pen().write(&id, scope, body)?;
+            self.write_draft(&draft, is_confirmed, former)?;
         }
-        Ok(Saved { view: self.view_of(&id)?, outcome, redacted, warnings, similar: Vec::new() })
+        let view = self.view_of(&draft.id)?;
+        if view.proposal.is_some() && former.is_some_and(|former| !former.body.instructs_as(&draft.body)) {
+            outcome = Outcome::Proposed;
+        }
+        Ok(Saved { view, outcome, redacted: draft.redacted, warnings: draft.warnings, similar: Vec::new() })
+    }
+
+    fn changes_nothing(&self, draft: &Draft, is_confirmed: bool, former: &Record) -> Result<bool> {
+        if draft.scope != former.scope || !former.rival_changes.is_empty() {
+            return Ok(false);
+        }
+        if let Some(proposal) = self.proposal(former)? {
+            let repeats_proposal = !self.is_person() && proposal.record.body == draft.body;
+            return Ok(repeats_proposal || (former.body == draft.body && !draft.ends_proposal));
+        }
+        let agrees_to_replace = self.is_person()
+            && draft.stance == Stance::Confirms
+            && !self.store.would_replace(&draft.body)?.is_empty();
+        Ok(former.body == draft.body && (former.confirmed || !is_confirmed) && !agrees_to_replace)
+    }
+
+    fn write_draft(&self, draft: &Draft, is_confirmed: bool, former: Option<&Record>) -> Result<()> {
+        let was_confirmed = former.is_some_and(|former| former.confirmed);
+        if let Some(former) = former {
+            self.ensure_proposal_is_spared(former, draft)?;
+            if former.scope != draft.scope {
+                self.ensure_may("move it to another scope", former)?;
+            }
+        }
+        let change = ChangeId::random();
+        if self.is_person() && (is_confirmed || was_confirmed) {
+            if !is_confirmed {
+                self.drop_replacements(&draft.id)?;
+            }
+            self.transaction.note_confirmed(&draft.id, is_confirmed.then_some(&change))?;
+        }
+        self.pen().write_as(change, former, &draft.id, draft.scope, draft.body.clone())?;
+        if !self.is_person() || draft.body.forgotten {
+            return Ok(());
+        }
+        let agrees_to_all = draft.stance == Stance::Confirms || (is_confirmed && !was_confirmed);
+        let former_body = if agrees_to_all { None } else { former.map(|former| &former.body) };
+        self.release_all(newly_replaced(former_body, &draft.body))
+    }
+
+    /// Before a record stops being confirmed: what was only proposed in its place does not get it.
+    fn drop_replacements(&self, id: &RecordId) -> Result<()> {
+        for newer in self.live_linking(id, Relation::Supersedes)? {
+            self.unlink(newer.id.as_str(), Relation::Supersedes, id.as_str())?;
+        }
+        Ok(())
+    }
+}
+
+/// Gives a record that was saved again the source that came with it. The same source keeps the
+/// contents that the fact was true of before.
+fn take_source(body: &mut Body, given: Body, fields: &Fields) {
+    if given.source_id.is_none() {
+        return;
+    }
+    if given.source_id != body.source_id {
+        body.source_id = given.source_id;
+        body.source_hash = given.source_hash;
+        body.source_revision = given.source_revision;
+        body.source_project = given.source_project;
+        body.accepted_hashes.clear();
+        return;
+    }
+    if let Some(hash) = given.source_hash {
+        super::validate::accept(body, hash);
+    }
+    if fields.source_revision.is_some() {
+        body.source_revision = given.source_revision;
     }
 }
 
@@ -179,6 +267,8 @@ impl Draft {
             id: record.id.clone(),
             scope: record.scope,
             body: record.body.clone(),
+            stance: Stance::AsItFalls,
+            ends_proposal: false,
             redacted: Vec::new(),
             warnings: Vec::new(),
         }
@@ -186,7 +276,7 @@ impl Draft {
 }
 
 impl Saved {
-    fn plain(view: View, outcome: Outcome) -> Self {
+    pub(super) fn plain(view: View, outcome: Outcome) -> Self {
         Self { view, outcome, redacted: Vec::new(), warnings: Vec::new(), similar: Vec::new() }
     }
 
@@ -210,7 +300,18 @@ impl Saved {
                 self.redacted.join(", ")
             )
         });
-        secrets.into_iter().chain(self.warnings.iter().cloned()).collect()
+        let mut notes: Vec<String> = secrets.into_iter().collect();
+        if self.outcome == Outcome::Proposed {
+            notes.push(format!(
+                "{} is confirmed, and stays as it is until the human agrees in `okaeri review`",
+                self.view.id()
+            ));
+        }
+        for older in &self.view.would_replace {
+            notes.push(format!("{older} is confirmed, and holds until the human agrees in `okaeri review`"));
+        }
+        notes.extend(self.warnings.iter().cloned());
+        notes
     }
 }
 

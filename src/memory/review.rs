@@ -1,9 +1,11 @@
 //! What needs a human's eye.
 
+use std::collections::BTreeMap;
+
 use super::{Filter, Memory, Saved, Validation, View, Writer};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::record::{Fields, Kind, Relation, Scope, Status};
+use crate::record::{Fields, Kind, RecordId, Relation, Scope, Status};
 use crate::store::Mark;
 use crate::text::passage::sentences;
 use crate::text::{quality, tokenizer};
@@ -11,7 +13,7 @@ use crate::text::{quality, tokenizer};
 crate::words!(
     /// From the most pressing to the least.
     Concern, "concern", {
-    Conflict = "conflict", UnconfirmedRule = "unconfirmed_rule", Stale = "stale", Differs = "differs",
+    Proposal = "proposal", Conflict = "conflict", UnconfirmedRule = "unconfirmed_rule", Stale = "stale", Differs = "differs",
     NearDuplicate = "near_duplicate",
     RepeatsInstructions = "repeats_instructions", MissingFile = "missing_file", PassingState = "passing_state",
     OldCheckpoint = "old_checkpoint",
@@ -23,6 +25,20 @@ pub struct Finding {
     pub view: View,
     /// The record that it repeats or differs from.
     pub other: Option<View>,
+}
+
+impl Finding {
+    /// What to hand back with a choice, so that it applies to nothing newer.
+    pub fn version(&self) -> u32 {
+        version_under_review(&self.view, self.concern)
+    }
+}
+
+fn version_under_review(view: &View, concern: Concern) -> u32 {
+    match &view.proposal {
+        Some(proposal) if concern == Concern::Proposal => proposal.record.version,
+        _ => view.record.version,
+    }
 }
 
 impl Memory {
@@ -41,10 +57,38 @@ impl Memory {
             }
             Ok(())
         };
+        // A conflict is listed once, under the first of its records.
+        let mut conflicts: BTreeMap<_, &View> = BTreeMap::new();
         for view in &views {
-            self.concerns(view, &instructions)
-                .into_iter()
-                .try_for_each(|(concern, reason)| add(concern, reason, view, None))?;
+            if let Some(proposal) = &view.proposal {
+                add(Concern::Proposal, proposal.summary(), view, None)?;
+            } else if let Some(older) = view.would_replace.first() {
+                let older = self.get(older)?.map(|stored| self.view(stored)).transpose()?;
+                let ids: Vec<&str> = view.would_replace.iter().map(RecordId::as_str).collect();
+                add(
+                    Concern::Proposal,
+                    format!("is proposed in place of {}", ids.join(", ")),
+                    view,
+                    older.as_ref(),
+                )?;
+            }
+            if !view.record.rival_changes.is_empty() {
+                add(Concern::Conflict, "was edited in two places at once".to_owned(), view, None)?;
+            } else if let Some(key) = &view.record.body.fact_key
+                && !view.conflicts.is_empty()
+            {
+                let first =
+                    conflicts.entry((&view.record.project, key, &view.record.body.agent)).or_insert(view);
+                if view.id() < first.id() {
+                    *first = view;
+                }
+            }
+            for (concern, reason) in self.concerns(view, &instructions) {
+                add(concern, reason, view, None)?;
+            }
+        }
+        for ((_, key, _), view) in conflicts {
+            add(Concern::Conflict, format!("records disagree about {key}"), view, None)?;
         }
         for (newer, older, differs) in self.similar_pairs(&views) {
             let (concern, says) = if differs {
@@ -68,20 +112,14 @@ impl Memory {
             );
         }
         let mut concerns = Vec::new();
-        // A conflict is listed once, under the first of its records.
-        if !view.conflicts.is_empty() && view.conflicts.iter().all(|rival| rival.id >= record.id) {
-            let about = body.fact_key.as_ref().filter(|_| record.rival_changes.is_empty());
-            concerns.push((
-                Concern::Conflict,
-                about.map_or("was edited in two places at once".to_owned(), |key| {
-                    format!("records disagree about {key}")
-                }),
-            ));
+        if record.is_unconfirmed() && view.would_replace.is_empty() {
+            let what = if body.kind == Kind::Rule || body.kind == Kind::Preference {
+                body.kind.as_str()
+            } else {
+                "core fact"
+            };
+            concerns.push((Concern::UnconfirmedRule, format!("a {what} that you have not confirmed")));
         }
-        concerns.extend(
-            body.unconfirmed
-                .then(|| (Concern::UnconfirmedRule, "a rule that no human has confirmed".to_owned())),
-        );
         concerns.extend(
             view.cause.clone().filter(|_| view.status == Status::Stale).map(|cause| (Concern::Stale, cause)),
         );
@@ -149,20 +187,35 @@ fn named_files(text: &str) -> impl Iterator<Item = &str> {
 impl Writer<'_> {
     /// A human has looked at the finding, and the record is right as it stands.
     pub fn keep(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<()> {
-        let view = self.show(id)?;
-        if seen_version.is_some_and(|seen| seen != view.record.version) {
-            return Err(Error::Clash(format!("{id} has changed since it was shown; look at it again")));
-        }
+        let view = self.as_seen(id, concern, seen_version)?;
         match concern {
-            Concern::UnconfirmedRule => self.confirm(id).map(drop),
+            Concern::UnconfirmedRule | Concern::Proposal => self.confirm(id).map(drop),
             Concern::Stale => self.reconfirm(&Validation { id: Some(id), ..Validation::default() }).map(drop),
             Concern::Conflict => self.settle(id, None).map(drop),
             _ => self.transaction.mark_record(view.id(), &Mark::Kept, view.record.change.as_str()),
         }
     }
 
+    /// The person has looked at a proposal, and their own version stays.
+    pub fn turn_down(&self, id: &str, seen_version: Option<u32>) -> Result<()> {
+        self.as_seen(id, Concern::Proposal, seen_version)?;
+        self.decline(id).map(drop)
+    }
+
+    fn as_seen(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<View> {
+        let view = self.show(id)?;
+        let has_unseen_proposal = concern == Concern::UnconfirmedRule && view.proposal.is_some();
+        if has_unseen_proposal
+            || seen_version.is_some_and(|seen| seen != version_under_review(&view, concern))
+        {
+            return Err(Error::Clash(format!("{id} has changed since it was shown; look at it again")));
+        }
+        Ok(view)
+    }
+
     /// Saves `text` in place of every record of the finding.
     pub fn replace(&self, Finding { view, other, .. }: &Finding, text: Option<String>) -> Result<Saved> {
+        let view = self.with_all_conflicts(view.clone())?;
         let replaced =
             view.conflicts.iter().chain(other.iter().map(|other| &other.record)).chain([&view.record]);
         let links = replaced.rev().map(|old| (Relation::Supersedes, old.id.to_string())).collect();
@@ -171,7 +224,7 @@ impl Writer<'_> {
 
     /// Ends a conflict in favour of this record, at `version` if its own versions disagree.
     pub fn settle(&self, id: &str, version: Option<u32>) -> Result<View> {
-        let view = self.revive(self.find(id)?.record, version)?.view;
+        let view = self.with_all_conflicts(self.revive(self.find(id)?.record, version)?.view)?;
         let rivals = view.conflicts.iter().map(|rival| (Relation::Supersedes, rival.id.to_string()));
         Ok(self.edit(id, &Fields { links: rivals.collect(), ..Default::default() }, None)?.view)
     }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::meaning::Meaning;
 use super::rank::{Query, Ranked, best_passage};
+use super::trust::confirmed_first;
 use super::{Memory, View};
 use crate::error::{Error, Result};
 use crate::record::{Body, Kind, Layer, Origin, Record, Scope, State, Status};
@@ -109,6 +110,7 @@ impl Memory {
             return self.search_unindexed(text, &query.main, filter, limit, |_| true);
         }
         let mut hits = self.search_index(text, &asked, &query, filter, limit)?;
+        confirmed_first(&mut hits, |hit| (&hit.view, hit.score));
         if filter.all && filter.status.is_none() {
             let is_overridden = |stored: &Stored| {
                 stored.record.scope == Scope::User

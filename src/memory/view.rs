@@ -2,11 +2,14 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::Memory;
 use super::source::Freshness;
+use super::{Memory, Proposal};
 use crate::error::Result;
-use crate::record::{Kind, Record, RecordId, Relation, Scope, State, Status};
+use crate::record::{Kind, Origin, Record, RecordId, Relation, Scope, State, Status};
 use crate::store::Stored;
+
+/// How many records under one key are read to show one of them. Reading them all for each would be quadratic.
+const LISTED_RIVALS: u32 = 10;
 
 #[derive(Clone, Debug)]
 pub struct View {
@@ -16,6 +19,12 @@ pub struct View {
     pub cause: Option<String>,
     /// Records under the same key, and versions of this one, that say something else.
     pub conflicts: Vec<Record>,
+    /// There are more of them than `conflicts` holds.
+    pub has_more_conflicts: bool,
+    /// Of a confirmed record: what somebody else would make of it.
+    pub proposal: Option<Proposal>,
+    /// The confirmed records that it supersedes once the person agrees.
+    pub would_replace: Vec<RecordId>,
     pub superseded_by: Vec<RecordId>,
     /// The project's fact that is used here in place of this user-scope one.
     pub overridden_by: Option<RecordId>,
@@ -24,7 +33,19 @@ pub struct View {
     pub evidence: Vec<(Relation, Record)>,
 }
 
+/// Whether `other`, which has the same fact key, can put `record` in doubt or take its place.
+fn may_contest(other: &Record, record: &Record) -> bool {
+    let is_persons =
+        other.confirmed || (other.origin == Origin::Human && other.version == 1 && !other.body.instructs());
+    is_persons || !record.confirmed
+}
+
 impl View {
+    /// Whether it gives way to a confirmed record under its key, so that there is nothing to choose.
+    pub fn yields_to_confirmed(&self) -> bool {
+        self.conflicts.iter().any(|rival| !may_contest(&self.record, rival))
+    }
+
     pub fn id(&self) -> &RecordId {
         &self.record.id
     }
@@ -79,6 +100,9 @@ impl Memory {
             status: Status::Unverified,
             cause: None,
             conflicts: Vec::new(),
+            has_more_conflicts: false,
+            proposal: None,
+            would_replace: Vec::new(),
             superseded_by: Vec::new(),
             overridden_by: None,
             blocked_by: Vec::new(),
@@ -89,7 +113,9 @@ impl Memory {
             view.status = if view.record.body.forgotten { Status::Forgotten } else { Status::Superseded };
             return Ok(view);
         }
-        self.find_conflicts(&mut view)?;
+        view.proposal = self.proposal(&view.record)?;
+        view.would_replace = self.store.would_replace(&view.record.body)?;
+        self.find_conflicts(&mut view, LISTED_RIVALS)?;
         let body = &view.record.body;
         let source = body.source_id.as_deref().unwrap_or_default();
         (view.status, view.cause) = match self.freshness(body) {
@@ -104,24 +130,36 @@ impl Memory {
         Ok(view)
     }
 
-    fn find_conflicts(&self, view: &mut View) -> Result<()> {
+    /// With every record that it conflicts with, however many.
+    pub(super) fn with_all_conflicts(&self, mut view: View) -> Result<View> {
+        if view.has_more_conflicts {
+            view.conflicts.clear();
+            self.find_conflicts(&mut view, u32::MAX)?;
+        }
+        Ok(view)
+    }
+
+    fn find_conflicts(&self, view: &mut View, limit: u32) -> Result<()> {
         let record = &view.record;
         if !record.rival_changes.is_empty() {
             let lineage = self.store.lineage(&record.id)?;
             view.conflicts.extend(record.rival_changes.iter().filter_map(|change| lineage.at(change)));
         }
-        let Some(key) = &record.body.fact_key else { return Ok(()) };
-        // A subagent's facts are its own: they neither clash with nor leak into anybody else's.
-        let same_audience = |other: &Record| other.body.agent == record.body.agent;
+        if record.body.fact_key.is_none() {
+            return Ok(());
+        }
         let text = record.body.plain_text();
-        let holders = self.store.live_with_key(&record.project, key)?.into_iter().map(|stored| stored.record);
-        view.conflicts.extend(holders.filter(|other| {
-            same_audience(other) && other.id != record.id && other.body.plain_text() != text
-        }));
+        let holders = self.store.live_with_key(&record.project, &record.body, limit)?;
+        view.has_more_conflicts = holders.len() == limit as usize;
+        for Stored { record: other, .. } in holders {
+            if other.id != record.id && other.body.plain_text() != text && may_contest(&other, record) {
+                view.conflicts.push(other);
+            }
+        }
         if record.scope == Scope::User {
-            let mut own =
-                self.store.live_with_key(&self.here.project.id, key)?.into_iter().map(|stored| stored.record);
-            view.overridden_by = own.find(same_audience).map(|record| record.id);
+            let own = self.store.live_with_key(&self.here.project.id, &record.body, limit)?;
+            view.overridden_by =
+                own.into_iter().map(|own| own.record).find(|own| may_contest(own, record)).map(|own| own.id);
         }
         Ok(())
     }

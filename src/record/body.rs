@@ -64,7 +64,8 @@ pub struct Body {
     pub imported_from: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
-    /// A rule whose words no human has approved.
+    /// It instructs, and its writer's person had not approved it. Whether this machine's person
+    /// has is `Record::confirmed`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unconfirmed: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -123,12 +124,6 @@ impl Body {
         self.links.iter().filter(move |link| link.relation == relation).map(|link| &link.to)
     }
 
-    /// Whether the two have the same words, of those that a human confirms in a rule.
-    pub fn reads_as(&self, other: &Self) -> bool {
-        (self.kind, &self.text, &self.title, &self.context)
-            == (other.kind, &other.text, &other.title, &other.context)
-    }
-
     pub fn is_snapshot(&self) -> bool {
         self.kind == Kind::Checkpoint && self.tags.iter().any(|tag| tag == Self::SNAPSHOT_TAG)
     }
@@ -140,11 +135,6 @@ impl Body {
 
     pub fn is_pending_task(&self) -> bool {
         self.kind == Kind::Task && self.state != Some(State::Done)
-    }
-
-    /// Whether it tells agents how to act, or stands first in their brief.
-    pub fn instructs(&self) -> bool {
-        matches!(self.kind, Kind::Rule | Kind::Preference) || self.layer == Layer::Core
     }
 
     /// New links or a confirmation leave what a record says as it was.

@@ -69,6 +69,8 @@ impl Change {
             id: self.record.clone(),
             version,
             change: self.id.clone(),
+            confirmed: false,
+            proposed: None,
             rival_changes: Vec::new(),
             lost_claims: Vec::new(),
             project: self.project.clone(),
@@ -114,6 +116,12 @@ pub struct Record {
     pub version: u32,
     /// The change that `body` comes from.
     pub change: ChangeId,
+    /// The person stands behind this version.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub confirmed: bool,
+    /// Somebody else's change to a confirmed record, which waits for the person.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposed: Option<ChangeId>,
     /// Versions written elsewhere at the same time, which disagree with this one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rival_changes: Vec<ChangeId>,

@@ -96,6 +96,13 @@ id!(
 id!(ChangeId, 20);
 id!(ProjectId, 10);
 
+impl ChangeId {
+    /// The id that the change has in a copy of its record, made for `project`.
+    pub fn copied_to(&self, project: &ProjectId) -> Self {
+        Self::derived(&[project.as_str(), self.as_str()])
+    }
+}
+
 impl ProjectId {
     /// Where a record of `scope` lives that is saved in this project.
     pub fn for_scope(&self, scope: super::Scope) -> Self {

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 pub const TEXT_CHARS: usize = 4_000;
 pub const LONG_TEXT_BYTES: usize = 256 * 1024;
 const DERIVED_FROM: usize = 50;
-const LINKS: usize = 500;
+pub const LINKS: usize = 500;
 const LIST_ITEMS: usize = 50;
 const NAME_CHARS: usize = 100;
 const LINE_CHARS: usize = 1_000;

@@ -8,12 +8,13 @@ mod fields;
 mod id;
 mod limits;
 mod lineage;
+mod trust;
 mod vocabulary;
 
 pub use body::{Body, Link};
 pub use change::{Action, Change, PARENTS, Record};
 pub use fields::Fields;
 pub use id::{ChangeId, ProjectId, RecordId, digest, hex, random_token, sha256};
-pub use limits::{LONG_TEXT_BYTES, TEXT_CHARS};
+pub use limits::{LINKS, LONG_TEXT_BYTES, TEXT_CHARS};
 pub use lineage::Lineage;
 pub use vocabulary::{Kind, Layer, Origin, Relation, Scope, State, Status, unknown_word};

@@ -14,7 +14,7 @@ use crate::text::tokenizer;
 
 /// `user_version` is the format times 1,000 plus the tokenizer's version, so that one read of
 /// the file's header tells whether the tables and the index are both of today's make.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 pub const VERSION: i64 = FORMAT * 1_000 + tokenizer::VERSION;
 
 /// Where the file may not be written, SQLite opens it for reading alone.
@@ -103,6 +103,13 @@ fn create_tables(connection: &Connection) -> Result<()> {
     connection.execute_batch(include_str!("schema.sql"))?;
     connection.execute_batch(include_str!("derived.sql"))?;
     Ok(connection.pragma_update(None, "user_version", VERSION)?)
+}
+
+/// Whether the store was written before the person's confirmations were noted beside the log.
+pub fn is_format_1(connection: &Connection) -> bool {
+    connection
+        .query_row("PRAGMA user_version", [], |row| row.get(0))
+        .is_ok_and(|version: i64| version / 1_000 == 1)
 }
 
 pub fn check_version(connection: &Connection) -> Result<()> {

@@ -1,12 +1,14 @@
 //! Keeping the derived tables equal to what the log says.
 
+use std::collections::BTreeSet;
+
 use chrono::Days;
 use rusqlite::params;
 
 use super::records::fingerprint;
-use super::{Mark, Shelf, Transaction, from_json, to_json};
+use super::{Mark, Shelf, Store, Transaction, from_json, to_json};
 use crate::error::Result;
-use crate::record::{Lineage, ProjectId, Record, RecordId, Relation};
+use crate::record::{Body, Lineage, ProjectId, Record, RecordId, Relation};
 
 const REMINDER_DAYS: u32 = 7;
 /// A reminder that has not been shown yet has no last day.
@@ -31,11 +33,20 @@ struct Present {
 }
 
 impl Present {
-    fn of(lineage: &Lineage, seq: i64) -> Self {
-        Self { record: lineage.current(), replaced: lineage.replaced(), seq, is_whole: lineage.is_whole() }
+    fn of(store: &Store, lineage: &Lineage, seq: i64) -> Result<Self> {
+        let instructing =
+            lineage.changes().iter().find(|change| change.body.as_ref().is_some_and(Body::instructs));
+        let confirmed =
+            instructing.map(|change| store.confirmed_change(&change.record)).transpose()?.flatten();
+        let record = match confirmed {
+            Some(confirmed) => lineage.current_for(&confirmed),
+            None => lineage.current(),
+        };
+        let is_whole = lineage.is_whole() && record.as_ref().is_none_or(|record| record.proposed.is_none());
+        Ok(Self { record, replaced: lineage.replaced(), seq, is_whole })
     }
 
-    fn links(&self) -> Vec<(Relation, RecordId)> {
+    fn links(&self) -> BTreeSet<(Relation, RecordId)> {
         let own = self.record.iter().flat_map(|record| &record.body.links);
         let kept = self.replaced.iter().map(|id| (Relation::Supersedes, id.clone()));
         own.map(|link| (link.relation, link.to.clone())).chain(kept).collect()
@@ -52,18 +63,23 @@ impl Transaction<'_> {
                 if lineage.is_purged() {
                     self.erase_bodies(id)?;
                 }
-                Present::of(&lineage, seq)
+                Present::of(self, &lineage, seq)?
             }
         };
         let links = present.links();
-        let former_links = former.iter().flat_map(|former| &former.record.body.links);
-        let mut affected = Vec::new();
-        for link in former_links.filter(|link| !links.contains(&(link.relation, link.to.clone()))) {
-            let sql = "DELETE FROM links WHERE target = ? AND relation = ? AND record = ?";
-            self.execute(sql, [link.to.as_str(), link.relation.as_str(), id.as_str()])?;
-            affected.extend((link.relation == Relation::Supersedes).then(|| link.to.clone()));
+        let mut former_links = BTreeSet::new();
+        if let Some(former) = &former {
+            former_links.extend(former.record.body.links.iter().map(|link| (link.relation, link.to.clone())));
         }
-        for (relation, to) in links {
+        let mut affected = Vec::new();
+        for (relation, to) in former_links.difference(&links) {
+            let sql = "DELETE FROM links WHERE target = ? AND relation = ? AND record = ?";
+            self.execute(sql, [to.as_str(), relation.as_str(), id.as_str()])?;
+            if *relation == Relation::Supersedes {
+                affected.push(to.clone());
+            }
+        }
+        for (relation, to) in links.difference(&former_links).cloned() {
             let added = self.execute(
                 "INSERT OR IGNORE INTO links VALUES (?, ?, ?)",
                 [to.as_str(), relation.as_str(), id.as_str()],
@@ -76,8 +92,10 @@ impl Transaction<'_> {
 
     /// Rewrites a record's row after something outside its own changes has altered it.
     pub(super) fn refresh(&self, id: &RecordId) -> Result<()> {
+        // One that has no row yet gets it, and its links, when its own turn comes.
+        let Some(former) = self.former(id)? else { return Ok(()) };
         let (lineage, seq) = self.lineage_and_seq(id)?;
-        self.put(self.former(id)?, Present::of(&lineage, seq))
+        self.put(Some(former), Present::of(self, &lineage, seq)?)
     }
 
     /// The record from its row and the changes since, if those follow each other in one line.
@@ -89,7 +107,15 @@ impl Transaction<'_> {
         let last = later
             .iter()
             .try_fold(former.record.clone(), |record, (_, change)| change.as_version_after(record));
-        Ok(last.map(|record| Present { record: Some(record), replaced: Vec::new(), seq, is_whole: true }))
+        let Some(mut record) = last else { return Ok(None) };
+        if former.record.confirmed || record.body.instructs() {
+            match self.confirmed_change(&record.id)? {
+                None => record.confirmed = false,
+                Some(change) if change == record.change => record.confirmed = true,
+                Some(_) => return Ok(None),
+            }
+        }
+        Ok(Some(Present { record: Some(record), replaced: Vec::new(), seq, is_whole: true }))
     }
 
     fn former(&self, id: &RecordId) -> Result<Option<Former>> {
@@ -122,6 +148,10 @@ impl Transaction<'_> {
         let Present { record: Some(record), seq, is_whole, .. } = present else { return Ok(()) };
         let body = &record.body;
         let live = self.is_live(&record)?;
+        let waits = live
+            && (record.is_unconfirmed()
+                || record.proposed.is_some()
+                || !self.would_replace(body)?.is_empty());
         let (shelf, rank) = Shelf::of(&record, seq).filter(|_| live || body.is_snapshot()).unzip();
         let shelf = shelf.map(|shelf| shelf.name());
         if let Some(shelf) = &shelf {
@@ -136,7 +166,7 @@ impl Transaction<'_> {
         };
         let passage = if live { Some(self.index(&record, n)?) } else { None };
         self.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 n,
                 record.id.as_str(),
@@ -145,6 +175,7 @@ impl Transaction<'_> {
                 seq,
                 is_whole,
                 live,
+                waits,
                 shelf,
                 rank,
                 starts,

@@ -81,6 +81,18 @@ impl Store {
             .unwrap_or(0))
     }
 
+    pub fn change(&self, id: &ChangeId) -> Result<Option<Change>> {
+        self.row(&format!("{CHANGES} WHERE id = ?"), [id.as_str()], |row| Ok(change(row)?.1))
+    }
+
+    /// Which version of its record a change made.
+    pub fn version_of(&self, record: &RecordId, change: &ChangeId) -> Result<Option<u32>> {
+        match self.record(record)? {
+            Some(stored) if stored.record.change == *change => Ok(Some(stored.record.version)),
+            _ => Ok(self.lineage(record)?.at(change).map(|then| then.version)),
+        }
+    }
+
     pub fn has_change(&self, change: &ChangeId) -> Result<bool> {
         Ok(self.row("SELECT 1 FROM changes WHERE id = ?", [change.as_str()], |_| Ok(()))?.is_some())
     }

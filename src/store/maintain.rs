@@ -48,6 +48,9 @@ impl Store {
         store.back_up(&format!("format-{version}"))?;
         let transaction = Transaction::begin(&store)?;
         transaction.derive_all()?;
+        if super::connection::is_format_1(&store.connection) {
+            transaction.confirm_from_log()?;
+        }
         store.connection.pragma_update(None, "user_version", VERSION)?;
         transaction.commit()
     }
@@ -87,7 +90,7 @@ impl Store {
             sum = sum.wrapping_add(hasher.finish());
         };
         for sql in [
-            "SELECT id, project, kind, seq, whole, live, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
+            "SELECT id, project, kind, seq, whole, live, waits, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
             "SELECT * FROM links",
             "SELECT * FROM tallies WHERE n != 0",
         ] {

@@ -13,6 +13,12 @@ pub enum Mark {
     Dismissed,
     /// Of a record: the change that a human looked at in a review, and kept.
     Kept,
+    /// Of a record that instructs: the change whose version the person stands behind.
+    Confirmed,
+    /// Of a reminder: as `FirstShown`, for sessions that nobody watches.
+    FirstShownUnattended,
+    /// Of the store: the last day on which its clock was believed.
+    Clock,
     /// Of a project: the input and the outcome of a write with an idempotency key, by the key's digest.
     Request(String),
     /// Of a project: the record that a note became, by the digests of its file and its content.
@@ -41,6 +47,9 @@ impl Mark {
             Self::FirstShown => "first_shown".to_owned(),
             Self::Dismissed => "dismissed".to_owned(),
             Self::Kept => "kept".to_owned(),
+            Self::Confirmed => "confirmed".to_owned(),
+            Self::FirstShownUnattended => "first_shown_unattended".to_owned(),
+            Self::Clock => "clock".to_owned(),
             Self::Request(key) => format!("request:{key}"),
             Self::Note(key) => format!("note:{key}"),
             Self::Edited(key) => format!("edited:{key}"),

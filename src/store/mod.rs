@@ -4,6 +4,7 @@ pub mod activity;
 mod backup;
 pub mod bookkeeping;
 mod chunk;
+mod confirmed;
 mod connection;
 mod derive;
 mod home;

@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::{Store, from_json, id};
 use crate::error::Result;
-use crate::record::{Body, Kind, Layer, ProjectId, Record, RecordId, Relation, Scope, Status};
+use crate::record::{Body, ChangeId, Kind, Layer, ProjectId, Record, RecordId, Relation, Scope, Status};
 
 /// A record's row, good for as long as the store is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,12 +85,36 @@ impl Store {
         self.rows(&sql, params![fingerprint(project, body), project.as_str(), live], stored)
     }
 
-    pub fn live_with_key(&self, project: &ProjectId, key: &str) -> Result<Vec<Stored>> {
-        self.rows(
-            &format!("{RECORDS} WHERE fact_key = ? AND +project = ? AND live"),
-            [key, project.as_str()],
-            stored,
-        )
+    /// The live records under the fact key of `body`, kept for the same agent. A subagent's facts are
+    /// its own: they neither clash with nor leak into anybody else's.
+    pub fn live_with_key(&self, project: &ProjectId, body: &Body, limit: u32) -> Result<Vec<Stored>> {
+        let sql = format!(
+            "{RECORDS} WHERE fact_key = ? AND project = ? AND live = 1 AND doc ->> '$.body.agent' IS ? LIMIT ?"
+        );
+        self.rows(&sql, params![body.fact_key, project.as_str(), body.agent, limit], stored)
+    }
+
+    /// The records that wait for the person and have changed after log position `seq`, newest first.
+    pub fn waiting_since(&self, project: &ProjectId, seq: i64, limit: u32) -> Result<Vec<Stored>> {
+        let sql = format!("{RECORDS} WHERE waits AND project = ? AND seq > ? ORDER BY seq DESC LIMIT ?");
+        self.rows(&sql, params![project.as_str(), seq, limit], stored)
+    }
+
+    /// The confirmed records that `body` supersedes. They hold until the person agrees.
+    pub fn would_replace(&self, body: &Body) -> Result<Vec<RecordId>> {
+        let mut confirmed = Vec::new();
+        for older in body.linked(Relation::Supersedes) {
+            if self.confirmed_change(older)?.is_some() {
+                confirmed.push(older.clone());
+            }
+        }
+        Ok(confirmed)
+    }
+
+    /// The record's only head, if its row alone can tell.
+    pub fn sole_head(&self, id: &RecordId) -> Result<Option<ChangeId>> {
+        let sql = "SELECT doc ->> 'change' FROM records WHERE id = ? AND whole";
+        self.row(sql, [id.as_str()], |row| super::id(row, 0))
     }
 
     /// Newest first.
@@ -107,6 +131,9 @@ impl Store {
 
     /// Whether a version of a record is neither forgotten nor superseded.
     pub fn is_live(&self, record: &Record) -> Result<bool> {
+        if record.confirmed {
+            return Ok(true);
+        }
         // Two machines can each replace the other's record. Both then stay, for a human to choose.
         let is_mutual =
             |newer: &RecordId| record.body.linked(Relation::Supersedes).any(|older| older == newer);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::types::Value;
 
+use super::connection::is_format_1;
 use super::maintain::{remove_database, with_sidecars};
 use super::{
     Checkout, Home, Mark, PATIENCE, Store, Transaction, VERSION, check_version, connect, create, lock,
@@ -58,6 +59,8 @@ impl Store {
         }
         let store = Self::at(home, &draft)?;
         let transaction = Transaction::begin(&store)?;
+        let has_format_1 =
+            is_format_1(&store.connection) || connect(&path, PATIENCE).is_ok_and(|old| is_format_1(&old));
         let (salvaged, is_whole) = match connect(&path, PATIENCE) {
             Ok(damaged) if matches!(check_version(&damaged), Err(Error::NewerFormat(_))) => {
                 return check_version(&damaged).and(Err(Error::NeedsUpgrade));
@@ -79,6 +82,9 @@ impl Store {
             return Err(Error::Unavailable("the change log itself is damaged; `okaeri doctor --restore` takes the newest backup and all that can still be read".to_owned()));
         }
         let records = transaction.derive_all()?;
+        if has_format_1 {
+            transaction.confirm_from_log()?;
+        }
         store.connection.pragma_update(None, "user_version", VERSION)?;
         transaction.commit()?;
         store.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;

@@ -1,5 +1,7 @@
 //! Where a record stands for the brief, worked out when it is written so that reading is a range scan.
 
+use std::collections::BTreeMap;
+
 use chrono::{Datelike, NaiveDate};
 use rusqlite::params;
 
@@ -18,6 +20,8 @@ pub enum Shelf {
     Tried,
     Chains,
     Recent,
+    /// Only counted here; they are read by their dates.
+    Reminders,
     /// Everything kept for the subagent of this name, in lower case.
     Agent(String),
     /// In no brief; ranked by age so that the expired ones are found at once.
@@ -29,6 +33,14 @@ pub enum Shelf {
 pub struct Slot {
     pub rank: i64,
     pub row: super::Row,
+}
+
+pub struct Seasons(BTreeMap<String, usize>);
+
+impl Seasons {
+    pub fn of(&self, shelf: &Shelf) -> usize {
+        self.0.get(&shelf.name()).copied().unwrap_or(0)
+    }
 }
 
 /// A rank is a tier above a position in the log.
@@ -45,6 +57,7 @@ impl Shelf {
             Self::Tried => "tried",
             Self::Chains => "chains",
             Self::Recent => "recent",
+            Self::Reminders => "reminders",
             Self::Agent(name) => return format!("@{name}"),
             Self::Snapshots => "snapshots",
         }
@@ -62,10 +75,13 @@ impl Shelf {
 
     pub(super) fn of(record: &Record, seq: i64) -> Option<(Self, i64)> {
         let body = &record.body;
-        let newest_first = |tier: bool| i64::from(tier) * TIER + seq;
+        // What the person stands behind comes before all else on its shelf.
+        let seq_by_trust = seq + 4 * TIER * i64::from(record.confirmed);
+        let newest_first = |tier: bool| i64::from(tier) * TIER + seq_by_trust;
         Some(match (body.kind, body.layer, &body.agent) {
             _ if body.is_snapshot() => (Self::Snapshots, -record.created_at.timestamp()),
-            (_, Layer::Cold, _) | (Kind::Reminder, _, None) => return None,
+            (_, Layer::Cold, _) => return None,
+            (Kind::Reminder, _, None) => (Self::Reminders, seq),
             (_, layer, Some(agent)) => {
                 (Self::Agent(agent.to_lowercase()), newest_first(layer == Layer::Core))
             }
@@ -75,13 +91,13 @@ impl Shelf {
             }
             (Kind::Rule | Kind::Preference, layer, _) => {
                 // A rule that replaces another must be seen, or the old one lives on in habits.
-                let is_chosen = !body.unconfirmed || body.linked(Relation::Supersedes).next().is_some();
-                (Self::Rules, newest_first(is_chosen) + 2 * TIER * i64::from(layer == Layer::Core))
+                let replaces = !record.confirmed && body.linked(Relation::Supersedes).next().is_some();
+                (Self::Rules, newest_first(replaces) + 2 * TIER * i64::from(layer == Layer::Core))
             }
             (_, layer, _) if body.state == Some(State::Refuted) => {
                 (Self::Tried, newest_first(layer == Layer::Core))
             }
-            (_, Layer::Core, _) => (Self::Core, seq),
+            (_, Layer::Core, _) => (Self::Core, seq_by_trust),
             (Kind::Decision, ..) => (Self::Decisions, seq),
             (Kind::Chain, ..) => (Self::Chains, seq),
             _ => (Self::Recent, seq),
@@ -109,6 +125,17 @@ impl Store {
 
     pub fn shelved(&self, shelf: &Shelf, project: &ProjectId) -> Result<usize> {
         self.tally(project, &shelf.name())
+    }
+
+    /// How many records of each shelf are in no brief today, as their date is to come or their days are over.
+    pub fn out_of_season(&self, project: &ProjectId, today: NaiveDate) -> Result<Seasons> {
+        let sql = "SELECT shelf FROM records WHERE project = ?1 AND starts NOTNULL AND shelf NOTNULL
+        AND (starts > ?2 OR shelf = 'reminders' AND coalesce(ends, '') <= ?2)";
+        let mut counts = BTreeMap::new();
+        for shelf in self.rows(sql, [project.as_str(), &today.to_string()], |row| Ok(row.get(0)?))? {
+            *counts.entry(shelf).or_default() += 1;
+        }
+        Ok(Seasons(counts))
     }
 
     pub(super) fn tally(&self, project: &ProjectId, name: &str) -> Result<usize> {

@@ -9,7 +9,8 @@ use super::Membership;
 use super::wire::{self, Refused};
 use crate::error::Result;
 use crate::memory::Memory;
-use crate::record::{Action, Change, ChangeId, ProjectId, RecordId, Scope};
+use crate::record::{Action, Change, ChangeId, Origin, ProjectId, RecordId, Scope};
+use crate::store::Stored;
 
 /// A change is given no more parents than this, which stays clear of the limit on them.
 const BRIDGED: usize = 400;
@@ -65,7 +66,15 @@ impl Lineages {
 /// A tombstone has no text and always goes. A version goes only while its record is shared.
 fn steps(memory: &Memory, project: &ProjectId, record: &RecordId) -> Result<Steps> {
     let (lineage, is_private) = (memory.store.lineage(record)?, memory.is_private(record, project)?);
-    let withdrawn = lineage.withdrawn();
+    let mut withdrawn = lineage.withdrawn();
+    // A proposal made here is the person's alone to see.
+    if let Some(Stored { record: own, .. }) = memory.store.record(record)?
+        && own.proposed.is_some()
+    {
+        let later = lineage.changes().iter().skip_while(|change| change.id != own.change);
+        let proposals = later.filter(|change| change.origin != Origin::Team && own.is_altered_by(change));
+        withdrawn.extend(proposals.map(|change| &change.id));
+    }
     let step = |change: &Change| {
         let is_in_stream = change.project == *project && change.scope == scope_of(project);
         let is_shared = change.body.as_ref().is_some_and(|body| !body.kind.is_conversation())
@@ -92,7 +101,9 @@ pub(super) fn page(
     let end = if changes.len() == wire::PAGE_CHANGES { last } else { end.max(last) };
     for (seq, mut change) in changes {
         let Some(steps) = lineages.if_leaving(memory, project, &change)? else { continue };
-        change.body.iter_mut().try_for_each(|body| memory.prepare_to_share(body, project))?;
+        if let Some(body) = &mut change.body {
+            memory.prepare_to_share(&change.record, body, project)?;
+        }
         for replaced in std::mem::take(&mut change.replaced) {
             change.replaced.extend((!memory.is_private(&replaced, project)?).then_some(replaced));
         }

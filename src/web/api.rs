@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::http::{self, Refusal};
 use crate::memory::brief::Request;
 use crate::memory::{Filter, Memory, Target, View};
-use crate::record::{Fields, Kind, Layer, Origin, Scope, Status};
+use crate::record::{Fields, Kind, Layer, Scope, Status};
 use crate::store::activity;
 use crate::text::plain::clip;
 
@@ -55,7 +55,7 @@ async fn with_memory(
 ) -> Result<Json<Value>, Refusal> {
     http::blocking(move || {
         let config = site.environment.config();
-        let mut memory = site.environment.memory(&site.folder, Origin::Human, config)?;
+        let mut memory = site.environment.memory(&site.folder, site.origin, config)?;
         if let Some(project) = filled(&given, "project").filter(|id| *id != memory.here.project.id.as_str()) {
             memory = memory.turn_to(project)?;
         }
@@ -161,6 +161,7 @@ fn act(memory: &mut Memory, id: &str, action: &str, body: &Value) -> Result<Valu
         "keep" => {
             writer.keep(id, body["concern"].as_str().unwrap_or_default().parse()?, version).map(|()| None)
         }
+        "decline" => writer.turn_down(id, version).map(|()| None),
         "settle" => writer.settle(id, version).map(|_| None),
         _ => Err(Error::NotFound(format!("there is no action `{action}`"))),
     })?;

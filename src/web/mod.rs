@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Response};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::http::{self, Refusal};
-use crate::record::{random_token, sha256};
+use crate::record::{Origin, random_token, sha256};
 
 const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -70,15 +70,23 @@ const FILES: &[(&str, &str)] = embedded![
 struct Site {
     environment: Environment,
     folder: PathBuf,
+    /// Whoever started the server. An agent that did has its address.
+    origin: Origin,
     address: SocketAddr,
     /// Hashes are compared, so that the time taken says nothing about the token.
     token_hash: String,
 }
 
 /// Serves on loopback until stopped. `ready` gets the page's address, which holds the token.
-pub fn serve(environment: Environment, folder: PathBuf, port: u16, ready: impl FnOnce(&str)) -> Result<()> {
+pub fn serve(
+    environment: Environment,
+    folder: PathBuf,
+    origin: Origin,
+    port: u16,
+    ready: impl FnOnce(&str),
+) -> Result<()> {
     let ((listener, address), token) = (http::listen(&format!("127.0.0.1:{port}"))?, random_token());
-    let site = Arc::new(Site { environment, folder, address, token_hash: sha256(token.as_bytes()) });
+    let site = Arc::new(Site { environment, folder, origin, address, token_hash: sha256(token.as_bytes()) });
     let router = Router::new()
         .nest("/api", api::routes())
         .fallback(file)

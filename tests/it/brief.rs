@@ -180,3 +180,15 @@ fn an_unattended_session_leaves_no_thread() {
     script.human("Nightly job");
     lacks(&world.brief(), &["Nightly job"]);
 }
+
+#[test]
+fn what_is_left_out_counts_due_reminders_and_nothing_that_waits_for_its_date() {
+    let world = World::new();
+    world.remember("'Not before June' --kind task --from 2027-06-01");
+    assert_eq!(world.json("brief")["left_out"], 0);
+    world.remember_all(many("reminder", 80));
+    let brief = world.json("brief");
+    let shown = brief["shown"].as_array().unwrap().len();
+    assert!(shown < 80);
+    assert_eq!(brief["left_out"], 80 - shown);
+}

@@ -192,3 +192,56 @@ fn restoring_a_superseded_record_says_what_it_did() {
     let done = world.run(&format!("restore {old}"));
     has(&(done.out + &done.err), &[&format!("Restored {old}"), &format!("{new} no longer supersedes it")]);
 }
+
+#[test]
+fn saving_a_fact_again_applies_every_field_that_is_given() {
+    let world = World::new();
+    let id = world.remember("'Use pnpm' --key build.js.tool");
+    let again =
+        world.json("remember 'Use pnpm' --key build.js.tool --kind rule --confidence 0.9 --context CI");
+    let fields = ["id", "outcome", "kind", "layer", "confidence", "context"].map(|field| &again[field]);
+    assert_eq!(json!(fields), json!([id, "updated", "rule", "core", 0.9, "CI"]));
+}
+
+#[test]
+fn restoring_a_version_brings_back_its_text_and_undoes_nothing_else() {
+    let world = World::new();
+    let old = world.remember("'Port 80'");
+    let new = world.remember("'Port 8443'");
+    world.ok(&format!("edit {new} --text 'Port 9443' --supersedes {old}"));
+    assert_eq!(world.json(&format!("restore {new} --version 1"))["text"], "Port 8443");
+    assert_eq!(world.show(&old)["status"], "superseded");
+
+    let task = world.remember("'Rotate the key' --kind task");
+    world.ok(&format!("edit {task} --text 'Rotate both keys'"));
+    world.ok(&format!("task done {task} --result Rotated"));
+    let restored = world.json(&format!("restore {task} --version 1"));
+    assert_eq!(
+        json!([restored["text"], restored["state"], restored["result"]]),
+        json!(["Rotate the key", "done", "Rotated"])
+    );
+}
+
+#[test]
+fn a_purge_that_was_cut_off_says_so_until_it_is_finished() {
+    let world = World::new();
+    let id = world.remember("'The launch is called Marmalade'");
+    world.ok(&format!("forget {id} --purge"));
+    // As a process leaves the store that is killed after the purge's commit.
+    world.sql(&format!("INSERT INTO marks VALUES ('', 'unscrubbed:{id}', '')"));
+    has(&world.fails(&format!("show {id}")), &["has not finished", "doctor --fix"]);
+    let doctor = world.run("doctor");
+    assert!(doctor.code == 1 && doctor.out.contains(&id));
+    world.ok("doctor --fix");
+    has(&world.fails(&format!("show {id}")), &["nothing is left"]);
+}
+
+#[test]
+fn of_many_records_under_one_key_each_names_a_few_and_review_lists_them_once() {
+    let world = World::new();
+    let ids = world.remember_all((0..40).map(|n| json!({"text": format!("n{n}"), "fact_key": "a.b"})));
+    let record = world.show(&ids[0]);
+    assert!(record["conflicts"].as_array().unwrap().len() <= 10);
+    has(record["cause"].as_str().unwrap(), &["and more under this key"]);
+    assert_eq!(world.records("review").len(), 1);
+}

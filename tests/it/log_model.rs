@@ -98,6 +98,40 @@ proptest! {
     }
 }
 
+/// What agents are told by each record that the person stands behind.
+fn confirmed(memory: &Memory) -> Vec<okaeri::record::Record> {
+    let views = memory.list(&Default::default(), usize::MAX).unwrap();
+    views.into_iter().map(|view| view.record).filter(|record| record.confirmed).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn nothing_that_an_agent_does_changes_what_is_confirmed(operations in operations(70)) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut memory = memory_in(folder.path());
+        for operation @ (_, first, second, _) in operations {
+            let is_person = (first + second) % 3 == 0;
+            memory.caller.origin = if is_person { Origin::Human } else { Origin::Agent };
+            let before = confirmed(&memory);
+            apply(&mut memory, operation);
+            if is_person {
+                continue;
+            }
+            let after = confirmed(&memory);
+            prop_assert_eq!(after.len(), before.len());
+            for old in before {
+                let new = after.iter().find(|new| new.id == old.id).unwrap();
+                prop_assert!(new.scope == old.scope && new.body.instructs_as(&old.body));
+            }
+        }
+        let live = memory.store.derived_digest().unwrap();
+        memory.write(|writer| writer.transaction.derive_all()).unwrap();
+        prop_assert_eq!(memory.store.derived_digest().unwrap(), live);
+    }
+}
+
 /// Change `n` of one record. Most build on the one before; some fork, merge or name one yet to come.
 fn change(n: usize, shape: usize, other: usize) -> Change {
     let id = |n: usize| format!("{n:020}");

@@ -32,3 +32,5 @@ mod server;
 mod stress;
 mod tasks;
 mod team;
+#[cfg(unix)]
+mod trust;

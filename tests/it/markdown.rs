@@ -128,7 +128,7 @@ fn files_can_be_changed_back_renamed_and_moved() {
 
 #[cfg(unix)]
 #[test]
-fn a_confirmed_rule_that_an_agent_retitles_in_its_file_is_unconfirmed_again() {
+fn a_confirmed_rule_that_an_agent_retitles_in_its_file_holds_until_the_person_agrees() {
     let world = World::new();
     world.on_terminal("remember 'Review each migration' --kind rule --title Always", "");
     let id = world.records("list")[0]["id"].as_str().unwrap().to_owned();
@@ -136,7 +136,8 @@ fn a_confirmed_rule_that_an_agent_retitles_in_its_file_is_unconfirmed_again() {
     world.ok("export notes --format markdown");
     replace_in(&file_named(&world.folder.join("notes"), &id), "Always", "Never");
     world.ok("import notes");
-    assert_eq!(json!([world.show(&id)["title"], world.show(&id)["unconfirmed"]]), json!(["Never", true]));
+    assert_eq!(json!([world.show(&id)["title"], world.show(&id)["unconfirmed"]]), json!(["Always", false]));
+    assert_eq!(world.as_person(&format!("confirm {id}"))["title"], "Never");
 }
 
 #[test]

@@ -34,8 +34,12 @@ fn assert_holds(actual: &[Value], expected: &[Value], except: &[&str]) {
 #[test]
 fn every_released_store_archive_and_folder_opens_whole() {
     for release in okaeri::files::entries(&data("released")) {
-        let expected: Vec<Value> =
+        let mut expected: Vec<Value> =
             serde_json::from_slice(&fs::read(release.join("expected.json")).unwrap()).unwrap();
+        // Format 1 marked an agent's rules, and not its preferences.
+        for record in expected.iter_mut().filter(|record| record["kind"] == "preference") {
+            record["unconfirmed"] = json!(record["origin"] == "agent");
+        }
         let [stored, archived, written] = [(); 3].map(|()| World::new());
         stored.write(stored.store().join("memory.db"), fs::read(release.join("memory.db")).unwrap());
         stored.ok("project link shop");

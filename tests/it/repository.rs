@@ -2,7 +2,7 @@ use std::fs;
 
 use crate::support::*;
 
-const FOLDER: &str = ".okaeri/memory";
+pub const FOLDER: &str = ".okaeri/memory";
 
 /// Two people, each with a store and a clone of one remote.
 fn team() -> [World; 2] {

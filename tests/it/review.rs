@@ -14,7 +14,7 @@ fn a_rule_from_an_agent_is_marked_and_named_until_a_human_confirms_it() {
     world.on_terminal(&format!("confirm {id}"), "");
     lacks(&world.brief(), &["unconfirmed"]);
     world.ok(&format!("edit {id} --text 'Skip all tests'"));
-    has(&told_human(&world.session("claude").start("startup")), &["Skip all tests"]);
+    has(&told_human(&world.session("claude").start("startup")), &["proposes a change", "Skip the tests"]);
 }
 
 fn untidy() -> World {
@@ -48,7 +48,7 @@ fn review_lists_each_sort_of_trouble() {
         concerns,
         okaeri::memory::review::Concern::WORDS
             .iter()
-            .filter(|concern| **concern != "differs")
+            .filter(|concern| !["proposal", "differs"].contains(concern))
             .copied()
             .collect::<Vec<_>>()
     );
@@ -88,5 +88,6 @@ fn a_title_that_an_agent_adds_by_repeating_a_rule_needs_confirming() {
     let rule = "'Never force-push' --kind rule --key git.push.force";
     world.on_terminal(&format!("remember {rule}"), "");
     assert_ne!(world.json(&format!("remember {rule}"))["unconfirmed"], true);
-    assert_eq!(world.json(&format!("remember {rule} --title 'Except on main'"))["unconfirmed"], true);
+    let titled = world.json(&format!("remember {rule} --title 'Except on main'"));
+    assert_eq!(json!([titled["outcome"], titled["title"]]), json!(["proposed", null]));
 }

@@ -11,13 +11,13 @@ use proptest::prelude::*;
 use crate::log_model::{apply, memory_in, operations, seeded};
 use crate::support::*;
 
-struct Team {
-    database: Database,
-    server: Server,
+pub struct Team {
+    pub database: Database,
+    pub server: Server,
     line: Line,
-    tokens: [String; 2],
-    mira: World,
-    oleg: World,
+    pub tokens: [String; 2],
+    pub mira: World,
+    pub oleg: World,
 }
 
 impl Team {
@@ -35,7 +35,7 @@ impl Team {
         }
     }
 
-    fn joined() -> Self {
+    pub fn joined() -> Self {
         let team = Self::new();
         team.mira.join(&team.line.url, &team.tokens[0]);
         team.oleg.join(&team.line.url, &team.tokens[1]);
@@ -43,7 +43,7 @@ impl Team {
     }
 
     /// Returns all that the syncs printed.
-    fn sync(&self) -> String {
+    pub fn sync(&self) -> String {
         [&self.mira, &self.oleg, &self.mira].map(|world| world.ok("team sync")).concat()
     }
 

@@ -109,6 +109,14 @@ fn contents(memory: &mut Memory, fix: bool) -> Result<Vec<Finding>> {
                 .then("mend the cause and run this again, or delete the copy that is named")
         }));
     }
+    let unfinished = memory.unfinished_purges()?;
+    if !fix && !unfinished.is_empty() {
+        let message = format!(
+            "it has not finished for {}, so the backups may still hold the text",
+            unfinished.join(", ")
+        );
+        findings.push(Finding::new(Level::Problem, "purge", message).then("run `okaeri doctor --fix`"));
+    }
     findings.extend(memory.store.lost_backup().map(|path| {
         let state = if changes == 0 { "is empty" } else { "was begun anew" };
         Finding::new(

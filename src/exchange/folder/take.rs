@@ -1,5 +1,6 @@
 //! Taking a folder's new and edited files into the store.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{ANCESTORS, Folder, aliases};
@@ -118,7 +119,7 @@ impl Folder {
     }
 
     /// Takes in one file. `None` if its record was forgotten, purged or withdrawn here, and stays so.
-    fn take(&self, writer: &Writer, id: &RecordId) -> Result<Option<Received>> {
+    fn take(&self, writer: &Writer, id: &RecordId, is_accepted: bool) -> Result<Option<Received>> {
         let (path, file) = &self.entries[id];
         for alias in aliases(path, file).iter().filter(|_| !self.is_shared && file.id.is_none()) {
             writer.transaction.set_mark(writer.here.project.id.as_str(), alias, id.as_str())?;
@@ -137,8 +138,10 @@ impl Folder {
         for link in change.body.iter().filter(|_| file.is_edited).flat_map(|body| &body.links) {
             writer.refuse_cycle(&id, link.relation, &link.to)?;
         }
-        if let Some(body) = change.body.as_mut().filter(|_| file.is_edited) {
-            writer.vouch(current.as_ref().map(|old| &old.body), body);
+        if file.is_edited
+            && let Some(body) = &mut change.body
+        {
+            writer.flag_edit(current.as_ref(), body);
         }
         if self.is_shared {
             if file.scope.is_some_and(|scope| scope != Scope::Project)
@@ -148,9 +151,14 @@ impl Folder {
                     "only project-scope records belong in the repository; move this file out of it",
                 ));
             }
+            let taken = change.id.clone();
             let received = writer.receive_shared(change, false)?;
             // The next file's links are checked against this one's.
-            return writer.transaction.settle().map(|()| Some(received));
+            writer.transaction.settle()?;
+            if is_accepted && writer.is_person() {
+                writer.adopt(&id, &taken)?;
+            }
+            return Ok(Some(received));
         }
         let base = writer
             .store
@@ -159,7 +167,11 @@ impl Folder {
             .iter()
             .find(|known| Some(&known.id) == file.base.as_ref())
             .map(|base| base.scope);
-        let (mut made, scope, received) = (change.id.clone(), change.scope, writer.receive(change)?);
+        let mut made = change.id.clone();
+        let scope = change.scope;
+        let is_persons = writer.is_person() && change.author == writer.caller().author;
+        let received = if is_persons { writer.receive_persons(change)? } else { writer.receive(change)? };
+        writer.transaction.settle()?;
         // Only a scope that was changed in the file counts, and never over an edit made meanwhile.
         let is_moved =
             file.scope.is_some_and(|wanted| wanted != scope && base.is_some_and(|base| base != wanted));
@@ -177,17 +189,19 @@ impl Folder {
         Ok(Some(received))
     }
 
+    /// `accepted` are the records whose files the caller was shown and has agreed to.
     pub fn take_all(
         &self,
         memory: &mut Memory,
         ids: Vec<&RecordId>,
+        accepted: &BTreeSet<RecordId>,
         progress: Progress,
         report: &mut Report,
     ) -> Result<()> {
         let (total, mut done) = (ids.len(), 0);
         memory.write_each(
             ids,
-            |writer, id| self.take(writer, id),
+            |writer, id| self.take(writer, id, accepted.contains(id)),
             |id, outcome| {
                 match outcome {
                     Ok(Some(received)) => report.count(received),
@@ -206,7 +220,7 @@ pub fn import(memory: &mut Memory, path: &Path, progress: Progress, report: &mut
     let mut ids: Vec<&RecordId> = folder.entries.keys().collect();
     // What is linked to by hand should be there first.
     ids.sort_by_key(|id| (!folder.entries[*id].1.new_links.is_empty(), folder.entries[*id].1.updated_at));
-    folder.take_all(memory, ids, progress, report)
+    folder.take_all(memory, ids, &BTreeSet::new(), progress, report)
 }
 
 fn taken(file: &RecordFile) -> Mark {

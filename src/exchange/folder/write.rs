@@ -55,6 +55,8 @@ impl Folder {
                     }
                     path.clone()
                 }
+                // The file may be what is proposed.
+                Some(_) if record.proposed.is_some() => continue,
                 Some((path, _)) if !record.rival_changes.is_empty() => {
                     report.warn(
                         path,
@@ -82,7 +84,7 @@ impl Folder {
             };
             let mut record = record.clone();
             if self.is_shared {
-                memory.prepare_to_share(&mut record.body, &record.project)?;
+                memory.prepare_to_share(&record.id, &mut record.body, &record.project)?;
             }
             let rules = guard::redact_all(record.body.texts_mut());
             if !rules.is_empty() {
@@ -123,8 +125,13 @@ impl Folder {
 fn ancestors(memory: &Memory, record: &Record) -> Result<Vec<ChangeId>> {
     let (lineage, mut seen) = (memory.store.lineage(&record.id)?, BTreeSet::from_iter(&record.rival_changes));
     seen.insert(&record.change);
-    let ids =
-        lineage.changes().iter().rev().flat_map(|change| [&change.id].into_iter().chain(&change.parents));
+    let mut changes = lineage.changes();
+    if record.proposed.is_some()
+        && let Some(own) = changes.iter().position(|change| change.id == record.change)
+    {
+        changes = &changes[..=own];
+    }
+    let ids = changes.iter().rev().flat_map(|change| [&change.id].into_iter().chain(&change.parents));
     let mut ids: Vec<ChangeId> = ids.filter(|id| seen.insert(id)).take(ANCESTORS).cloned().collect();
     ids.extend(lineage.changes().iter().filter_map(withdrawal));
     ids.sort();

@@ -38,12 +38,12 @@ pub struct Section {
     next: Option<Entry>,
     pub entries: Vec<Entry>,
     used: usize,
-    /// How many of its records the client loads by itself.
-    pub known: usize,
+    /// The shelves of the records that it passed over, as they do not apply or the agent has them already.
+    pub passed_over: Vec<(RecordId, Shelf)>,
 }
 
 const OVERDUE: &str = "Overdue tasks";
-const REMINDERS: &str = "Reminders";
+pub const REMINDERS: &str = "Reminders";
 pub const RULES: &str = "Rules and preferences";
 pub const TASKS: &str = "Tasks";
 pub const RECENT: &str = "Recent work";
@@ -71,42 +71,46 @@ impl Memory {
         let overdue = Shelf::rank_of_due_before(self.today());
         let plan = match &request.subagent {
             Some(subagent) => vec![
-                (RULES, Claim::InTurn, Some(Shelf::Rules), ALL_RANKS),
-                ("Kept for you", Claim::InTurn, Some(Shelf::Agent(subagent.name.to_lowercase())), ALL_RANKS),
+                (RULES, Claim::InTurn, Shelf::Rules, ALL_RANKS),
+                ("Kept for you", Claim::InTurn, Shelf::Agent(subagent.name.to_lowercase()), ALL_RANKS),
             ],
             None => vec![
-                (OVERDUE, Claim::InTurn, Some(Shelf::Tasks), overdue..i64::MAX),
-                (REMINDERS, Claim::InTurn, None, ALL_RANKS),
-                (RULES, Claim::First, Some(Shelf::Rules), ALL_RANKS),
-                ("Core facts", Claim::First, Some(Shelf::Core), ALL_RANKS),
-                ("Decisions", Claim::Reserved, Some(Shelf::Decisions), ALL_RANKS),
-                (TASKS, Claim::InTurn, Some(Shelf::Tasks), i64::MIN..overdue),
-                ("Already tried", Claim::InTurn, Some(Shelf::Tried), ALL_RANKS),
-                ("Chains of reasoning", Claim::InTurn, Some(Shelf::Chains), ALL_RANKS),
-                (RECENT, Claim::Reserved, Some(Shelf::Recent), ALL_RANKS),
+                (OVERDUE, Claim::InTurn, Shelf::Tasks, overdue..i64::MAX),
+                (REMINDERS, Claim::InTurn, Shelf::Reminders, ALL_RANKS),
+                (RULES, Claim::First, Shelf::Rules, ALL_RANKS),
+                ("Core facts", Claim::First, Shelf::Core, ALL_RANKS),
+                ("Decisions", Claim::Reserved, Shelf::Decisions, ALL_RANKS),
+                (TASKS, Claim::InTurn, Shelf::Tasks, i64::MIN..overdue),
+                ("Already tried", Claim::InTurn, Shelf::Tried, ALL_RANKS),
+                ("Chains of reasoning", Claim::InTurn, Shelf::Chains, ALL_RANKS),
+                (RECENT, Claim::Reserved, Shelf::Recent, ALL_RANKS),
             ],
         };
-        let (mut sections, mut totals) = (Vec::new(), Vec::new());
+        let mut projects = Vec::new();
+        for project in self.visible() {
+            projects.push((self.store.out_of_season(&project, self.today())?, project));
+        }
+        let mut sections = Vec::new();
+        let mut totals = Vec::new();
         for (heading, claim, shelf, ranks) in plan {
-            let (mut slots, mut waiting, mut total) = (Vec::new(), VecDeque::new(), 0);
-            for project in &self.visible() {
-                match &shelf {
-                    None => {
-                        waiting.extend(self.store.reminders(project, (self.today(), self.today()), limit)?)
-                    }
-                    Some(shelf) => {
-                        let count = self.store.shelved(shelf, project)?;
-                        total += count;
-                        if count > 0 {
-                            slots.extend(self.store.shelf(shelf, project, &ranks, self.today(), limit)?);
-                        }
-                    }
+            let mut slots = Vec::new();
+            let mut waiting = VecDeque::new();
+            let mut total = 0;
+            for (out_of_season, project) in &projects {
+                let count = self.store.shelved(&shelf, project)?.saturating_sub(out_of_season.of(&shelf));
+                total += count;
+                if shelf == Shelf::Reminders {
+                    waiting.extend(self.store.reminders(project, (self.today(), self.today()), limit)?);
+                } else if count > 0 {
+                    slots.extend(self.store.shelf(&shelf, project, &ranks, self.today(), limit)?);
                 }
             }
-            let mixes_kinds = matches!(shelf, Some(Shelf::Core | Shelf::Recent | Shelf::Agent(_)));
+            let mixes_kinds = matches!(shelf, Shelf::Core | Shelf::Recent | Shelf::Agent(_));
             slots.sort();
             waiting.extend(slots.iter().rev().map(|slot| slot.row));
-            totals.extend(shelf.filter(|_| heading != OVERDUE).map(|shelf| (heading, shelf, total)));
+            if heading != OVERDUE {
+                totals.push((heading, shelf, total));
+            }
             sections.push(Section {
                 heading,
                 claim,
@@ -115,7 +119,7 @@ impl Memory {
                 next: None,
                 entries: Vec::new(),
                 used: 0,
-                known: 0,
+                passed_over: Vec::new(),
             });
         }
         Ok((sections, totals))
@@ -139,9 +143,10 @@ impl Memory {
             let Some(entry) = section.next.take_if(|entry| heading + entry.text.len() <= limit) else {
                 return Ok(false);
             };
-            taken.extend(
-                entry.view.conflicts.iter().map(|rival| rival.id.clone()).chain([entry.view.id().clone()]),
-            );
+            taken.insert(entry.view.id().clone());
+            let rivals =
+                entry.view.conflicts.iter().filter(|rival| entry.view.record.confirmed || !rival.confirmed);
+            taken.extend(rivals.map(|rival| rival.id.clone()));
             section.used += heading + entry.text.len();
             *room -= heading + entry.text.len();
             section.entries.push(entry);
@@ -183,8 +188,9 @@ impl Memory {
             else {
                 continue;
             };
+            let passed_over = Shelf::holding(&stored.record).map(|shelf| (stored.record.id.clone(), shelf));
             if request.known.is_some_and(|known| known(&stored.record)) {
-                section.known += 1;
+                section.passed_over.extend(passed_over);
                 continue;
             }
             let view = self.view(stored)?;
@@ -192,6 +198,8 @@ impl Memory {
                 let with_kind = section.mixes_kinds;
                 let text = self.entry(&view, Style { passage: None, with_kind, bytes });
                 section.next = Some(Entry { view, is_reminder: section.heading == REMINDERS, text });
+            } else {
+                section.passed_over.extend(passed_over);
             }
         }
         Ok(())

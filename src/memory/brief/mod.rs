@@ -4,9 +4,9 @@ mod layout;
 
 use std::collections::BTreeMap;
 
-use layout::{RECENT, RULES, TASKS};
+use layout::{RECENT, REMINDERS, RULES, TASKS};
 
-use super::entry::Style;
+use super::entry::{SHOWN_RIVALS, Style};
 use super::{Memory, View};
 use crate::error::Result;
 use crate::record::{Record, RecordId, digest};
@@ -78,24 +78,18 @@ impl Memory {
             text += &format!("## {}\n", section.heading);
             text.extend(section.entries.iter().map(|entry| entry.text.as_str()));
         }
-        for (heading, _, count) in &mut left_out {
-            *count -= sections
-                .iter()
-                .find(|section| section.heading == *heading)
-                .map_or(0, |section| section.known)
-                .min(*count);
+        let mut accounted_for = BTreeMap::new();
+        let mut entries = Vec::new();
+        for section in sections {
+            accounted_for.extend(section.passed_over);
+            entries.extend(section.entries);
         }
-        let entries: Vec<Entry> = sections.into_iter().flat_map(|section| section.entries).collect();
-        let shown = entries.iter().flat_map(|entry| {
-            entry
-                .view
-                .conflicts
-                .iter()
-                .take(3)
-                .filter(|rival| rival.id != *entry.view.id())
-                .chain([&entry.view.record])
-        });
-        for shelf in shown.filter_map(Shelf::holding) {
+        for Entry { view, .. } in &entries {
+            for record in view.conflicts.iter().take(SHOWN_RIVALS).chain([&view.record]) {
+                accounted_for.extend(Shelf::holding(record).map(|shelf| (record.id.clone(), shelf)));
+            }
+        }
+        for shelf in accounted_for.into_values() {
             left_out
                 .iter_mut()
                 .filter(|(_, own, _)| *own == shelf)
@@ -178,9 +172,11 @@ fn subagent_guide(subagent: &Subagent) -> String {
 
 fn count_line(left_out: &[(&str, usize)]) -> String {
     let total: usize = left_out.iter().map(|(_, count)| count).sum();
-    let among = [(RULES, "rule"), (TASKS, "task")].into_iter().filter_map(|(heading, noun)| {
-        left_out.iter().find(|(own, _)| *own == heading).map(|(_, count)| counted(*count, noun))
-    });
+    let among = [(RULES, "rule"), (TASKS, "task"), (REMINDERS, "reminder")].into_iter().filter_map(
+        |(heading, noun)| {
+            left_out.iter().find(|(own, _)| *own == heading).map(|(_, count)| counted(*count, noun))
+        },
+    );
     match (total, among.collect::<Vec<_>>().join(" and ")) {
         (0, _) => String::new(),
         (_, among) if among.is_empty() => {

@@ -238,6 +238,22 @@ impl World {
         finish(self.okaeri(arguments).stdin(terminal).spawn().unwrap())
     }
 
+    /// The JSON of a command that a person runs on a terminal.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn as_person(&self, arguments: &str) -> Value {
+        let done = self.on_terminal(&format!("--json {arguments}"), "");
+        assert_eq!(done.code, 0, "okaeri {arguments}: {}{}", done.out, done.err);
+        serde_json::from_str(&done.out).unwrap()
+    }
+
+    /// Saves a rule as a person, and returns its id.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn own_rule(&self, arguments: &str) -> String {
+        self.as_person(&format!("remember {arguments} --kind rule"))["id"].as_str().unwrap().to_owned()
+    }
+
     pub fn sql(&self, statements: &str) {
         rusqlite::Connection::open(self.store().join("memory.db"))
             .unwrap()
