@@ -2,6 +2,7 @@
 // `okaeri install --client opencode` writes this file, and `okaeri uninstall` removes it.
 
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 
 const [program] = ["okaeri"];
 const environment = {/* environment */};
@@ -9,22 +10,18 @@ const environment = {/* environment */};
 const TIMEOUT_MS = 5000;
 const KEPT_SESSIONS = 200;
 
-/** What okaeri prints, or nothing if it fails: a session goes on without memory. */
-function okaeri(...args) {
+/** The session-start hook's brief, or nothing if that fails: a session goes on without memory. */
+function briefOf(directory, sessionID) {
+  const hook = program.replace(/okaeri(\.exe)?$/, "okaeri-session-start$1");
   const options = { env: { ...process.env, ...environment }, timeout: TIMEOUT_MS, windowsHide: true };
+  // Each call has a turn of its own, or the hook would take a second one for an echo of the first.
+  const payload = { hook_event_name: "SessionStart", session_id: sessionID, turn_id: randomUUID(), cwd: directory };
   return new Promise((resolve) => {
-    execFile(program, args, options, (error, stdout) => resolve(error ? "" : stdout.trim())).stdin?.end();
-  }).catch(() => "");
-}
-
-async function briefOf(directory) {
-  // `brief` is also for people, so it prints even where okaeri is switched off.
-  const project = await okaeri("project", "--json", "-C", directory);
-  try {
-    return JSON.parse(project).off ? "" : await okaeri("brief", "-C", directory);
-  } catch {
-    return "";
-  }
+    const child = execFile(hook, ["--client", "opencode"], options, (_, stdout) => resolve(stdout));
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload));
+  })
+    .then((output) => JSON.parse(output).hookSpecificOutput.additionalContext)
+    .catch(() => "");
 }
 
 // OpenCode calls every export as a plugin, so there is only this one.
@@ -45,7 +42,7 @@ export const Okaeri = async ({ directory }) => {
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
       // Naming a session needs no memory, and may go to another provider's model.
       if (!sessionID || system[0]?.startsWith("You are a title generator")) return;
-      if (!briefs.has(sessionID)) briefs.set(sessionID, briefOf(directory));
+      if (!briefs.has(sessionID)) briefs.set(sessionID, briefOf(directory, sessionID));
       const brief = await briefs.get(sessionID);
       if (briefs.size > KEPT_SESSIONS) briefs.delete(briefs.keys().next().value);
       // The user's copy of this plugin and the project's may both be loaded.

@@ -25,7 +25,7 @@ pub struct Config {
     pub last_session: bool,
     pub snapshot_days: u32,
     pub author: Option<String>,
-    /// The lines that could not be used. All the others apply.
+    /// The lines that could not be used. The others apply, but nothing is captured meanwhile.
     #[serde(skip)]
     pub problems: Vec<String>,
 }
@@ -71,6 +71,13 @@ impl Config {
                 config.problems.push(format!("{}:{number}: {error}", path.display()));
             }
         }
+        // Nobody knows what a line that cannot be read was meant to switch off.
+        if let Some(first) = config.problems.first_mut() {
+            *first += "; nothing is captured until it is mended";
+            config.capture_answers = false;
+            config.capture_compaction = false;
+            config.last_session = false;
+        }
         config
     }
 
@@ -82,8 +89,6 @@ impl Config {
         };
         self.problems.push(error.to_string());
         let bytes = files::read(path, FILE_BYTES).ok().flatten();
-        // Nobody knows what a file that cannot be read had switched off.
-        (self.capture_answers, self.capture_compaction) = (bytes.is_some(), bytes.is_some());
         String::from_utf8_lossy(&bytes.unwrap_or_default()).replace(['\0', '\u{fffd}', '\u{feff}'], "")
     }
 
@@ -92,7 +97,7 @@ impl Config {
         if line.is_empty() || line.starts_with('#') {
             return Ok(());
         }
-        let Some((key, raw)) = line.split_once(['=', ':']) else {
+        let Some((key, raw)) = key_and_value(line) else {
             return Err(Error::invalid("expected a line such as `gate = \"off\"`; the file has no sections"));
         };
         let raw = raw.trim();
@@ -125,11 +130,7 @@ impl Config {
             Ok(Value::from(*field))
         };
         let number = |least: i64, most: i64| {
-            let number = text
-                .replace(['_', ' ', ','], "")
-                .parse()
-                .ok()
-                .filter(|number| (least..=most).contains(number));
+            let number = whole_number(text).filter(|number| (least..=most).contains(number));
             number.ok_or_else(|| {
                 Error::Invalid(format!("`{key}` is a whole number from {least} to {most}, not `{text}`"))
             })
@@ -159,7 +160,7 @@ impl Config {
         let (key, mut value) = Self::default().set(key, text)?;
         let file = files::read_text(path, FILE_BYTES)?.unwrap_or_default();
         let is_set_in = |line: &&str| {
-            let own = line.split_once(['=', ':']).map(|(own, _)| own.trim().trim_matches('"'));
+            let own = key_and_value(line).map(|(own, _)| own.trim().trim_matches('"'));
             own.is_some_and(|own| !own.starts_with('#') && Fields::key(own) == key)
         };
         let old = file.lines().find(is_set_in).and_then(|line| line.parse::<DocumentMut>().ok());
@@ -175,4 +176,17 @@ impl Config {
         lines.extend(new);
         files::replace(path, (lines.join("\n") + "\n").as_bytes())
     }
+}
+
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    line.split_once(['=', ':']).or_else(|| line.trim().split_once(char::is_whitespace))
+}
+
+/// `6000`, or `6,000` with its thousands set apart. `1,5` is no whole number.
+fn whole_number(text: &str) -> Option<i64> {
+    let groups: Vec<&str> = text.split(['_', ' ', '\u{a0}', ',']).collect();
+    if groups[1..].iter().any(|group| group.len() != 3) {
+        return None;
+    }
+    groups.concat().parse().ok()
 }

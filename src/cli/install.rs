@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Context;
 use crate::client::Client;
-use crate::client::settings::{self, EXECUTABLES, Level, Plan, SettingsFile, Wiring};
+use crate::client::settings::{self, EXECUTABLES, Level, MadeFolders, Plan, SettingsFile, Wiring};
 use crate::environment::default_home;
 use crate::error::{AtPath, Error, Result};
 use crate::record::digest;
@@ -71,7 +71,7 @@ pub(super) fn wiring(context: &Context) -> Result<Wiring> {
     let own = std::env::current_exe().at("find", "okaeri".as_ref())?;
     let home = context.environment.home.folder();
     let wiring = Wiring {
-        programs: own.parent().map(PathBuf::from).unwrap_or_default(),
+        programs: stable_folder(&own),
         home: (home != default_home(user_home(context)?)).then(|| home.to_owned()),
     };
     match EXECUTABLES.iter().map(|name| wiring.program(name)).find(|path| !Path::new(path).is_file()) {
@@ -80,6 +80,24 @@ pub(super) fn wiring(context: &Context) -> Result<Wiring> {
         ))),
         None => Ok(wiring),
     }
+}
+
+/// A package manager keeps the executables in a folder that an upgrade replaces, and links to them
+/// from one that stays. `own` has had those links resolved.
+fn stable_folder(own: &Path) -> PathBuf {
+    let real_folder = own.parent().map(PathBuf::from).unwrap_or_default();
+    let typed = std::env::args_os().next().map(PathBuf::from).filter(|path| path.components().count() > 1);
+    let typed = typed.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let links_to_all = |folder: &PathBuf| {
+        EXECUTABLES.iter().chain(&["okaeri"]).all(|name| {
+            let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+            dunce::canonicalize(folder.join(&file)).is_ok_and(|target| target == real_folder.join(&file))
+        })
+    };
+    let is_plain = |folder: &PathBuf| folder.is_absolute() && folder.iter().all(|part| part != "..");
+    let mut folders = typed.into_iter().chain(std::env::split_paths(&path)).filter(is_plain);
+    folders.find(|folder| *folder != real_folder && links_to_all(folder)).unwrap_or(real_folder.clone())
 }
 
 impl Options {
@@ -142,7 +160,14 @@ impl Options {
         notes: &[String],
     ) -> Result<()> {
         if !self.dry_run {
-            plans.iter().try_for_each(|(_, plan)| plan.carry_out())?;
+            let made = if self.project {
+                MadeFolders::within(context.environment.place(&context.folder)?.root())
+            } else {
+                MadeFolders::listed_in(&context.environment.home)
+            };
+            for (_, plan) in plans {
+                made.around(&plan.file.path, || plan.carry_out())?;
+            }
         }
         let files = plans.iter().map(|(client, plan)| {
             let backup = plan.makes_backup().then(|| plan.file.backup.to_string_lossy());

@@ -48,6 +48,7 @@ use crate::config::Config;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::memory::Memory;
+use crate::memory::model_failure::{self, Channel};
 use crate::record::Origin;
 
 /// Working memory for coding agents
@@ -231,5 +232,9 @@ fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
         Some(Command::Completions(command)) => command.run(context),
         Some(Command::Eval(command)) => command.run(context),
     };
-    outcome.and(context.out.flush())
+    let outcome = outcome.and(context.out.flush());
+    if let Some(news) = model_failure::news(&context.environment.home, Channel::Terminal) {
+        output::warn(&news);
+    }
+    outcome
 }

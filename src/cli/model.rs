@@ -6,6 +6,7 @@ use serde_json::json;
 use super::progress::Progress;
 use super::{Context, output};
 use crate::error::{Error, Result};
+use crate::memory::model_failure;
 use crate::record::ProjectId;
 use crate::semantic::install::{self, Origin};
 use crate::semantic::{EMBEDDER, RERANKER};
@@ -63,6 +64,7 @@ impl Model {
                         progress.show(done >> 20, total >> 20)
                     })?;
                 }
+                model_failure::clear(home);
                 embed_all(context)?;
             }
             Action::Embed if !install::verify(&home.models(), &EMBEDDER)? => {
@@ -72,6 +74,7 @@ impl Model {
             Action::Status => {}
             Action::Remove { reranker } => {
                 let freed = install::remove(&home.models(), reranker)?;
+                model_failure::clear(home);
                 if !reranker {
                     Vectors::delete(home);
                 }

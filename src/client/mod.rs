@@ -18,6 +18,11 @@ impl Client {
     /// Those that run every hook. The others get the MCP server and the brief.
     pub const WITH_HOOKS: [Self; 2] = [Self::Claude, Self::Codex];
 
+    /// Whether a hook can show the person a line of its own.
+    pub fn shows_notices(self) -> bool {
+        Self::WITH_HOOKS.contains(&self)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "Claude Code",

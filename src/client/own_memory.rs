@@ -15,6 +15,8 @@ use crate::record::{Record, Scope};
 /// The files of a project that the clients load by themselves.
 pub const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const FILE_BYTES: u64 = 16 << 20;
+/// Codex loads this, and only searches its `MEMORY.md`.
+const CODEX_SUMMARY: &str = "memory_summary.md";
 const SLUG_UNITS: usize = 200;
 
 fn text_of(path: &Path) -> String {
@@ -54,7 +56,9 @@ fn slug(path: &Path) -> String {
 
 fn auto_memory(place: &Place, user_home: &Path) -> PathBuf {
     let chosen = claude_setting(place, user_home, "autoMemoryDirectory");
-    match chosen.as_ref().and_then(Value::as_str).filter(|folder| !folder.is_empty()) {
+    // Claude Code ignores a relative path.
+    let is_accepted = |folder: &&str| folder.starts_with("~/") || Path::new(folder).is_absolute();
+    match chosen.as_ref().and_then(Value::as_str).filter(is_accepted) {
         Some(folder) => place.named_file(folder),
         None => claude_folder(user_home).join("projects").join(slug(place.main_folder())).join("memory"),
     }
@@ -160,8 +164,10 @@ impl Loaded<'_> {
             }
         };
         let with_index = |folder: PathBuf| {
-            let index = text_of(&folder.join(INDEX));
-            let loaded = if self.client == Client::Claude { loaded_part(&index).to_owned() } else { index };
+            let loaded = match self.client {
+                Client::Codex => text_of(&folder.join(CODEX_SUMMARY)),
+                _ => loaded_part(&text_of(&folder.join(INDEX))).to_owned(),
+            };
             Some((dunce::canonicalize(folder).ok()?, loaded))
         };
         folder.and_then(with_index)

@@ -22,7 +22,13 @@ pub fn remember(
     mut report: impl FnMut(&Memory, Vec<(usize, Result<Saved>)>) -> Result<()>,
 ) -> Result<()> {
     let mut lines = Lines::new(input);
+    let mut is_start = true;
     while let Some(first) = lines.next() {
+        if std::mem::take(&mut is_start) && first.1.as_deref().is_ok_and(starts_array) {
+            return Err(Error::invalid(
+                "this is one JSON array, and nothing was saved; give one object a line, as `jq -c '.[]' FILE` prints them",
+            ));
+        }
         // A script may wait for each answer before it writes its next line.
         let ready = std::iter::from_fn(|| lines.has_more_ready().then(|| lines.next())?);
         let batch: Vec<_> = [first].into_iter().chain(ready).take(BATCH).collect();
@@ -55,6 +61,11 @@ pub fn remember(
         }
     }
     Ok(())
+}
+
+fn starts_array(line: &str) -> bool {
+    let items = line.trim().strip_prefix('[').map(str::trim_start);
+    items.is_some_and(|items| items.is_empty() || items.starts_with('{'))
 }
 
 fn parse(line: &str, defaults: &Fields) -> Result<(Fields, Vec<String>)> {

@@ -20,10 +20,37 @@ const TYPES: [(&str, Kind); 4] = [
     ("reference", Kind::Document),
 ];
 
-/// The part of `MEMORY.md` that Claude Code loads: 200 lines or 25 KB, whichever ends first.
+const LOADED_LINES: usize = 200;
+/// In UTF-16 units, as JavaScript counts.
+const LOADED_CHARACTERS: usize = 25_000;
+
+/// The lines of `MEMORY.md` that Claude Code loads. Front matter, comments and blank lines at the
+/// top do not count against its limits.
 pub fn loaded_part(index: &str) -> &str {
-    let lines: usize = index.split_inclusive('\n').take(200).map(str::len).sum();
-    &index[..index.floor_char_boundary(lines.min(25_000))]
+    let mut end = 0;
+    let mut lines = 0;
+    let mut characters = 0;
+    let mut closer: Option<&str> = None;
+    for line in index.split_inclusive('\n') {
+        if closer.is_some() {
+            closer = closer.filter(|closer| !line.trim_end().ends_with(*closer));
+        } else if end == 0 && line.trim_end() == "---" && index.contains("\n---") {
+            closer = Some("---");
+        } else if line.trim_start().starts_with("<!--") && !line.contains("-->") {
+            closer = Some("-->");
+        } else {
+            let is_comment = line.trim_start().starts_with("<!--") && line.trim_end().ends_with("-->");
+            if !is_comment && (lines > 0 || !line.trim().is_empty()) {
+                lines += 1;
+                characters += line.encode_utf16().count();
+            }
+        }
+        if lines > LOADED_LINES || characters > LOADED_CHARACTERS + 1 {
+            break;
+        }
+        end += line.len();
+    }
+    &index[..end]
 }
 
 fn is_index(path: &Path) -> bool {
@@ -48,7 +75,7 @@ pub fn read_folder(folder: &Path, today: NaiveDate, report: &mut Report) -> Vec<
         } else {
             match listed.get(&path) {
                 None if has_index => report.warn(&path, 0, format!("it is not in {INDEX}, so Claude Code never sees it; imported all the same")),
-                Some(false) => report.warn(&path, 0, format!("its line in {INDEX} is past the 200 lines or 25 KB that Claude Code loads, so it has been dropping this note")),
+                Some(false) => report.warn(&path, 0, format!("its line in {INDEX} is past the 200 lines or 25,000 characters that Claude Code loads, so it has been dropping this note")),
                 _ => {}
             }
             whole_file(&path, &front_matter::read(&text), today, report)
@@ -94,7 +121,7 @@ fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, bool>, report: &
                         path,
                         line,
                         format!(
-                            "Claude Code loads only 200 lines or 25 KB, and has been dropping `{quoted}`"
+                            "Claude Code loads only 200 lines or 25,000 characters, and has been dropping `{quoted}`"
                         ),
                     );
                 }

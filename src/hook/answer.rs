@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::Hook;
 use super::call::{Call, registered};
 use super::session::push_bounded;
+use super::{Hook, checkpoint};
 use crate::client::prompt;
 use crate::client::questions::{self, Answered};
 use crate::client::reply::{Message, Reply};
@@ -38,9 +38,7 @@ fn handle(call: &Call) -> Result<Reply> {
         ("PostToolUse", "AskUserQuestion" | "request_user_input") => {
             keep(call, questions::answered(payload.get("tool_input"), payload.get("tool_response")))?
         }
-        ("PostToolUse", tool @ "request_user_input_async")
-            if call.memory(&call.session()).map_or(true, |memory| memory.is_some()) =>
-        {
+        ("PostToolUse", tool @ "request_user_input_async") if is_on(call)? => {
             let mut asked = questions::asked(tool, payload.get("tool_input"));
             guard::redact_all(asked.iter_mut().flat_map(Question::texts_mut));
             call.update(|session| {
@@ -52,15 +50,28 @@ fn handle(call: &Call) -> Result<Reply> {
     Ok(Reply::default())
 }
 
+fn is_on(call: &Call) -> Result<bool> {
+    let session = call.session();
+    match call.memory(&session) {
+        Ok(memory) => Ok(memory.is_some()),
+        Err(_) => call.is_on_without_store(&session),
+    }
+}
+
 fn on_prompt(call: &Call, prompt: &str) -> Result<Reply> {
     if prompt::is_machine_written(prompt) {
         call.explain(|| "a program wrote this prompt".to_owned());
         return Ok(Reply::default());
     }
+    let mut owes_snapshot = false;
     let claimed = call.update(|session| {
         session.prompts += 1;
+        owes_snapshot = session.unfinished_snapshots > 0;
         session.ended_asking.replace(false)
     });
+    if owes_snapshot {
+        checkpoint::make_up(call);
+    }
     if !call.config.capture_answers {
         return Ok(Reply::default());
     } else if questions::is_reply(prompt) {

@@ -19,11 +19,11 @@ use crate::environment::{Environment, path_variable};
 use crate::error::{Error, Result};
 use crate::memory::capture::{Capture, Circumstances};
 use crate::memory::{CatchUp, Memory, Unsaved};
-use crate::project::Place;
+use crate::project::{self, Place};
 use crate::record::{Origin, ProjectId};
-use crate::store::Store;
 use crate::store::activity::{self, Event, Outcome};
 use crate::store::bookkeeping::Page;
+use crate::store::{Store, off};
 
 const LOCK_PATIENCE: Duration = Duration::from_millis(250);
 const SLOW_WORK: Duration = Duration::from_millis(350);
@@ -116,8 +116,7 @@ impl Call {
                 std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "0")
             }
             Client::Codex => self.transcript().is_some_and(|transcript| transcript.is_unattended()),
-            // No line for the human can be shown there.
-            Client::Cursor | Client::OpenCode => true,
+            Client::Cursor | Client::OpenCode => false,
         }
     }
 
@@ -167,6 +166,18 @@ impl Call {
         Ok((!project.off).then_some(memory))
     }
 
+    /// Whether okaeri is known to be on here, for when [`Self::memory`] has failed.
+    pub fn is_on_without_store(&self, session: &Session) -> Result<bool> {
+        let home = &self.environment.home;
+        let place = self.place(session)?;
+        if project::is_marked_off(home, &place) {
+            return Ok(false);
+        }
+        let by_projects =
+            Store::open_for_projects(home, LOCK_PATIENCE).and_then(|store| project::resolve(&store, &place));
+        Ok(by_projects.map_or_else(|_| off::is_mirrored(home), |here| !here.project.off))
+    }
+
     /// Makes captures and stores them, or leaves them in the spool if the store cannot take them
     /// now.
     pub fn capture(
@@ -178,6 +189,7 @@ impl Call {
         let (place, mut opened) = match self.memory(session) {
             Ok(None) => return Ok(()),
             Ok(Some(memory)) => (memory.place.clone(), Ok(memory)),
+            Err(error) if !self.is_on_without_store(session)? => return Err(error),
             Err(error) => (self.place(session)?, Err(error)),
         };
         let branch = place.branch();

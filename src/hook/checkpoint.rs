@@ -2,17 +2,22 @@
 
 use super::call::Call;
 use super::session::Session;
-use crate::error::Result;
+use crate::client::transcript::Transcript;
+use crate::error::{Error, Result};
 use crate::memory::Memory;
 use crate::memory::capture::Capture;
 use crate::record::Record;
 use crate::store::activity::Outcome;
 
 const LISTED: usize = 30;
+/// A snapshot that never fits a hook's time must not slow every prompt.
+const TRIES: u32 = 4;
 
 /// Snapshots what has been said since the last snapshot. Returns what the session has put in
 /// memory, or `None` where okaeri is switched off.
 pub fn snapshot(call: &Call) -> Result<Option<Vec<Record>>> {
+    // Counted first, so that a later hook knows if this one is cut off.
+    let _ = call.update(|session| session.unfinished_snapshots += 1);
     let (session, transcript) = (call.session(), call.transcript());
     let (mut saved, mut taken) = (None, None);
     call.capture(&session, Outcome::Checkpointed, |memory, at| {
@@ -28,12 +33,28 @@ pub fn snapshot(call: &Call) -> Result<Option<Vec<Record>>> {
         taken = capture.as_ref().and_then(Capture::id).cloned();
         Vec::from_iter(capture)
     })?;
-    if let Some((id, transcript)) = taken.zip(transcript) {
-        let _ = call.update(|session| {
-            (session.checkpoint, session.snapshot_offset) = (Some(id), transcript.whole_lines_length())
-        });
+    if taken.is_none() && transcript.as_ref().is_some_and(Transcript::ran_out_of_time) {
+        call.trouble.replace(Some(Error::Unavailable("there was no time to read the transcript".to_owned())));
+        return Ok(saved);
     }
+    let _ = call.update(|session| {
+        session.unfinished_snapshots = 0;
+        if let Some((id, transcript)) = taken.zip(transcript) {
+            session.checkpoint = Some(id);
+            session.snapshot_offset = transcript.whole_lines_length();
+        }
+    });
     Ok(saved)
+}
+
+/// Takes the snapshot that an earlier hook began and did not finish. It is not this hook's own
+/// job, so a failure does not end it.
+pub fn make_up(call: &Call) {
+    if (1..TRIES).contains(&call.session().unfinished_snapshots)
+        && let Err(error) = snapshot(call)
+    {
+        call.trouble.replace(Some(error));
+    }
 }
 
 /// An MCP call names no session, so this is what was saved in the project since the session

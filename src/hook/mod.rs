@@ -107,7 +107,7 @@ fn serve(hook: Hook, mut options: Options) {
             note_failure(&hook, &call.environment, call.client.as_str(), &error);
             Reply {
                 to_agent: None,
-                to_human: (call.payload.event() == "SessionStart")
+                to_human: (call.payload.event() == "SessionStart" && call.client.shows_notices())
                     .then(|| notices::of_failure(&call, &error))
                     .flatten(),
             }

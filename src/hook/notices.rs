@@ -9,6 +9,7 @@ use super::call::Call;
 use crate::error::{Error, Result};
 use crate::guard;
 use crate::memory::brief::Brief;
+use crate::memory::model_failure::{self, Channel};
 use crate::memory::{Memory, REPOSITORY_FOLDER, View};
 use crate::record::{ChangeId, Origin, ProjectId, Record, digest};
 use crate::store::Home;
@@ -140,10 +141,13 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
         parts.extend(about_waiting(&waiting, is_capped));
         parts
     };
-    let parts = page.update(gather).unwrap_or_else(|error| {
+    let mut parts = page.update(gather).unwrap_or_else(|error| {
         let message = format!("nothing can be saved: {}", plain(&error.to_string()));
         Vec::from_iter(is_new_today(call, &message, today).then_some(message))
     });
+    if !call.dry_run {
+        parts.extend(model_failure::news(&call.environment.home, Channel::Session).map(|news| plain(&news)));
+    }
     Ok((!parts.is_empty()).then(|| format!("okaeri: {}", parts.join(" · "))))
 }
 

@@ -22,17 +22,17 @@ fn handle(call: &Call) -> Result<Reply> {
     if call.payload.event() != "PostCompact" || !call.config.capture_compaction {
         return Ok(Reply::default());
     }
+    // This finds nothing new unless the hook before the compaction was missed or cut off.
+    let snapshot = checkpoint::snapshot(call);
     let summary = call
         .payload
         .text("compact_summary")
         .map(prompt::summary_part)
         .or_else(|| call.transcript()?.summary());
-    match summary {
-        Some(summary) => call.capture(&call.session(), Outcome::Checkpointed, |_, at| {
+    if let Some(summary) = summary {
+        call.capture(&call.session(), Outcome::Checkpointed, |_, at| {
             Vec::from_iter(Capture::summary(&summary, at))
-        })?,
-        // The summary is encrypted, so the snapshot has to do; it is taken now if it was not before.
-        None => checkpoint::snapshot(call).map(drop)?,
+        })?;
     }
-    Ok(Reply::default())
+    snapshot.map(|_| Reply::default())
 }

@@ -28,6 +28,8 @@ pub struct Session {
     /// How much of the transcript is in a snapshot already.
     pub snapshot_offset: u64,
     pub checkpoint: Option<RecordId>,
+    /// Tries at a snapshot since the last one that came to its end.
+    pub unfinished_snapshots: u32,
     /// Stands in for the turn's id where a payload has none.
     pub prompts: u32,
     pub stopped_turns: Vec<String>,

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::call::{Call, registered};
 use super::session::{Context, Session};
-use super::{Hook, last_session, notices};
+use super::{Hook, checkpoint, last_session, notices};
 use crate::client::reply::{Message, Reply};
 use crate::client::{Client, settings, subagent};
 use crate::error::Result;
@@ -34,6 +34,10 @@ fn handle(call: &Call) -> Result<Reply> {
         _ => return Ok(Reply::default()),
     };
     let mut session = call.session();
+    if !is_subagent && session.unfinished_snapshots > 0 {
+        checkpoint::make_up(call);
+        session = call.session();
+    }
     let Some(mut memory) = call.memory(&session)? else { return Ok(Reply::default()) };
     let source = if is_subagent { "subagent" } else { call.payload.text("source").unwrap_or("startup") };
     let is_attended = !is_subagent && !call.is_unattended();
@@ -41,7 +45,11 @@ fn handle(call: &Call) -> Result<Reply> {
         call.trouble.replace(memory.write(|_| Ok(())).err());
     }
     let loaded = call.loaded(&memory);
-    let request = Request { known: Some(&|record| loaded.holds(record)), ..Request::default() };
+    let request = Request {
+        known: Some(&|record| loaded.holds(record)),
+        is_unattended: !is_attended,
+        ..Request::default()
+    };
     let brief = match (source, session.briefed_seq) {
         ("subagent", _) => {
             memory.brief(&Request { subagent: Some(describe_subagent(call, &memory)), ..request })?
@@ -51,7 +59,10 @@ fn handle(call: &Call) -> Result<Reply> {
             memory.brief(&Request { closing: after_compaction(call, &memory, &session)?, ..request })?
         }
         _ => {
-            let wants_thread = source == "startup" && is_attended && call.config.last_session;
+            let wants_thread = source == "startup"
+                && is_attended
+                && call.config.last_session
+                && Client::WITH_HOOKS.contains(&call.client);
             let closing =
                 wants_thread.then(|| last_session::describe(call, &memory)).flatten().unwrap_or_default();
             memory.brief(&Request { closing, ..request })?
@@ -72,13 +83,23 @@ fn handle(call: &Call) -> Result<Reply> {
         ..call.event(Outcome::Briefed, source)
     });
     // The brief counts as shown from here on, so no failure may keep it back.
-    let attended = is_attended.then(|| attend(call, &session, memory, &brief)).transpose();
-    let to_human = attended
-        .unwrap_or_else(|error| {
-            call.trouble.replace(Some(error));
-            None
-        })
-        .flatten();
+    let mut to_human = None;
+    if is_attended && call.client.shows_notices() {
+        match notices::at_start(call, &memory, &brief) {
+            Ok(line) => to_human = line,
+            Err(error) => drop(call.trouble.replace(Some(error))),
+        }
+        if call.config.last_session {
+            last_session::note(call, &memory);
+        }
+    }
+    if !is_subagent {
+        // If this is lost the reminder is shown for longer, which is no reason to lose the brief.
+        let _ = note_first_showings(call, &session, memory, &brief, is_attended);
+    }
+    if !is_subagent && !call.dry_run {
+        bookkeeping::prune_daily(&call.environment.home, call.environment.now().date_naive());
+    }
     Ok(Reply { to_agent: (!brief.text.is_empty()).then_some(Message::Context(brief.text)), to_human })
 }
 
@@ -110,34 +131,26 @@ fn claim(call: &Call, session: &mut Session, memory: &Memory, source: &str, brie
     true
 }
 
-/// What is done only where a human is watching. Returns the line for them.
-fn attend(call: &Call, session: &Session, memory: Memory, brief: &Brief) -> Result<Option<String>> {
-    let line = notices::at_start(call, &memory, brief)?;
-    if call.config.last_session {
-        last_session::note(call, &memory);
-    }
-    let mut first_shown = Vec::new();
+fn note_first_showings(
+    call: &Call,
+    session: &Session,
+    memory: Memory,
+    brief: &Brief,
+    is_attended: bool,
+) -> Result<()> {
+    let mark = Mark::first_shown(is_attended);
+    let mut ids = Vec::new();
     for entry in brief.entries.iter().filter(|entry| entry.is_reminder) {
-        if memory.store.reminder_mark(&entry.view.record, &Mark::FirstShown)?.is_none() {
-            first_shown.push(entry.view.id().clone());
+        if memory.store.is_first_showing(&entry.view.record, &mark, memory.today())? {
+            ids.push(entry.view.id().clone());
         }
     }
-    let is_late = memory.is_late();
+    if ids.is_empty() || memory.is_late() {
+        return Ok(());
+    }
     drop(memory);
-    if !first_shown.is_empty() && !is_late {
-        // If this is lost the reminder is shown for longer, which is no reason to lose the brief.
-        let _ = call.capture(session, Outcome::Briefed, |_, _| vec![Capture::Shown(first_shown)]);
-    }
-    let today = call.environment.now().date_naive().to_string();
-    if !call.dry_run
-        && call
-            .page("pruned", &[])
-            .update(|day: &mut String| std::mem::replace(day, today.clone()) != today)
-            .unwrap_or(false)
-    {
-        bookkeeping::prune(&call.environment.home);
-    }
-    Ok(line)
+    let shown = if is_attended { Capture::Shown(ids) } else { Capture::ShownUnattended(ids) };
+    call.capture(session, Outcome::Briefed, |_, _| vec![shown])
 }
 
 fn describe_subagent<'a>(call: &'a Call, memory: &Memory) -> Subagent<'a> {

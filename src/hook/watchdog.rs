@@ -5,6 +5,7 @@
 //! that can be slow, and a timer stands behind it.
 
 use std::io::Read;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use super::{Hook, note_failure};
 use crate::environment::Environment;
 use crate::error::Error;
 use crate::memory::Unsaved;
+use crate::store::activity::{self, Event, Outcome};
 
 const DEADLINE: Duration = Duration::from_millis(820);
 const GRACE: Duration = Duration::from_millis(100);
@@ -19,13 +21,28 @@ const GRACE: Duration = Duration::from_millis(100);
 static WATCHED: OnceLock<(Hook, Environment, &'static str, Instant)> = OnceLock::new();
 static UNSAVED: Mutex<Option<Unsaved>> = Mutex::new(None);
 
+static IS_LOGGED: AtomicBool = AtomicBool::new(false);
+#[cfg(unix)]
+static LAST_WORDS: OnceLock<activity::LastWords> = OnceLock::new();
+
+const LATE: &str = "the hook ran out of time and gave up";
+
 pub fn set(hook: Hook, environment: Environment, client: &'static str) {
+    #[cfg(unix)]
+    let _ = LAST_WORDS.set(activity::LastWords::new(
+        &environment.home,
+        &Event::new(environment.now(), hook.name, client, Outcome::Failed, LATE),
+    ));
     let _ = WATCHED.set((hook, environment, client, Instant::now() + DEADLINE));
     #[cfg(not(unix))]
     wake();
     #[cfg(unix)]
     {
+        // On a busy machine the thread may never get its turn.
         extern "C" fn leave(_: libc::c_int) {
+            if let Some(words) = LAST_WORDS.get().filter(|_| !IS_LOGGED.load(Ordering::Relaxed)) {
+                words.write();
+            }
             // SAFETY: `_exit` may be called from a signal handler.
             unsafe { libc::_exit(0) }
         }
@@ -50,14 +67,16 @@ pub fn wake() {
     let Some((hook, environment, client, deadline)) = WATCHED.get() else { return };
     let give_up = move || {
         let unsaved = UNSAVED.try_lock().ok().and_then(|mut unsaved| unsaved.take());
-        if unsaved.is_none_or(|unsaved| unsaved.spool(&environment.home).is_err()) {
-            note_failure(
-                hook,
-                environment,
-                client,
-                &Error::Unavailable("the hook ran out of time and gave up".to_owned()),
+        if unsaved.is_some_and(|unsaved| unsaved.spool(&environment.home).is_ok()) {
+            let reason = "the hook ran out of time, and left its capture in the spool";
+            activity::append(
+                &environment.home,
+                &Event::new(environment.now(), hook.name, client, Outcome::Failed, reason),
             );
+        } else {
+            note_failure(hook, environment, client, &Error::Unavailable(LATE.to_owned()));
         }
+        IS_LOGGED.store(true, Ordering::Relaxed);
     };
     let watch = move || {
         std::thread::sleep(deadline.saturating_duration_since(Instant::now()));

@@ -10,9 +10,56 @@ use crate::record::Fields;
 
 pub struct Arguments(Map<String, Value>);
 
+/// Some models fill in every argument of a schema, with blanks for those that they do not mean.
+const UNSET_AT_ZERO: [&str; 4] = ["limit", "version", "for_days", "confidence"];
+/// Any other blank field clears that field in an update.
+const UNSET_AT_BLANK: [&str; 2] = ["text", "idempotency_key"];
+
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.iter().all(is_blank),
+        other => other.is_null(),
+    }
+}
+
+fn is_unset(key: &str, value: &Value) -> bool {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    (UNSET_AT_ZERO.contains(&key) && number == Some(0.0))
+        || (UNSET_AT_BLANK.contains(&key) && is_blank(value))
+}
+
+/// Whether the model closed this argument with the wrong tag, so that what follows became part of it.
+fn has_swallowed(key: &str, text: &str) -> bool {
+    [key, "parameter"].iter().any(|tag| {
+        let Some((before, after)) = text.split_once(&format!("</{tag}>")) else { return false };
+        let after = after.trim();
+        !before.contains(&format!("<{tag}")) && (after.is_empty() || after.starts_with('<'))
+    })
+}
+
 impl Arguments {
     pub fn new(given: Map<String, Value>) -> Self {
-        Self(given.into_iter().map(|(key, value)| (Fields::key(&key), value)).collect())
+        let named = given.into_iter().map(|(key, value)| (Fields::key(&key), value));
+        Self(named.filter(|(key, value)| !is_unset(key, value)).collect())
+    }
+
+    /// For a new record, where a blank has nothing to clear.
+    pub fn without_blanks(&self) -> Self {
+        let mut given = self.0.clone();
+        given.retain(|_, value| !is_blank(value));
+        Self(given)
+    }
+
+    pub fn ensure_whole(&self) -> Result<()> {
+        for (key, value) in &self.0 {
+            if value.as_str().is_some_and(|text| has_swallowed(key, text)) {
+                return Err(Error::Invalid(format!(
+                    "`{key}` ends in tool-call markup, so the arguments after it were lost and nothing was done; make the call again, with each argument on its own"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub fn text(&self, key: &str) -> Option<String> {

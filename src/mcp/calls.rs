@@ -82,7 +82,7 @@ fn search(memory: &Memory, arguments: &Arguments) -> Result<String> {
 }
 
 fn remember(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
-    let (fields, mut warnings) = arguments.fields(&[])?;
+    let (fields, mut warnings) = arguments.without_blanks().fields(&[])?;
     let saved = memory.write(|writer| writer.remember(&fields))?;
     let body = &saved.view.record.body;
     if body.answers.is_empty() && !matches!(body.kind, Kind::Task | Kind::Reminder) {

@@ -3,6 +3,7 @@
 mod arguments;
 mod background;
 mod calls;
+mod transport;
 
 use std::path::PathBuf;
 
@@ -47,7 +48,7 @@ pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
     let background = Background::start(environment.clone(), main_folder.clone());
     let outcome = runtime.block_on(async {
         match (Server { environment, folder, main_folder, tools, background: background.clone() })
-            .serve(rmcp::transport::stdio())
+            .serve(transport::Stdio::new())
             .await
         {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
@@ -63,6 +64,7 @@ pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
 impl Server {
     /// The store is opened afresh for each call, so the server is never behind the CLI.
     fn call(&self, tool: &str, arguments: &arguments::Arguments) -> Result<String> {
+        arguments.ensure_whole()?;
         let mut memory = self.environment.memory(
             if self.folder.is_dir() { &self.folder } else { &self.main_folder },
             Origin::Agent,

@@ -19,6 +19,8 @@ pub enum Capture {
     Record(RecordId, Box<Body>),
     /// These reminders have been in a brief.
     Shown(Vec<RecordId>),
+    /// The same, in a session that nobody watches.
+    ShownUnattended(Vec<RecordId>),
 }
 
 /// Where and when a capture was made.
@@ -32,7 +34,7 @@ impl Capture {
     pub fn id(&self) -> Option<&RecordId> {
         match self {
             Self::Record(id, _) => Some(id),
-            Self::Shown(_) => None,
+            Self::Shown(_) | Self::ShownUnattended(_) => None,
         }
     }
 
@@ -124,7 +126,9 @@ impl std::fmt::Display for Capture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Record(_, body) => write!(f, "a cold {}: {}", body.kind, clip(&one_line(&body.text), 300)),
-            Self::Shown(ids) => write!(f, "the first showing of {} reminders", ids.len()),
+            Self::Shown(ids) | Self::ShownUnattended(ids) => {
+                write!(f, "the first showing of {} reminders", ids.len())
+            }
         }
     }
 }

@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::Memory;
-use crate::error::Result;
+use super::{Memory, model_failure};
+use crate::error::{Error, Result};
 use crate::record::{Body, Kind, ProjectId, RecordId, digest};
 use crate::semantic::Models;
 use crate::store::vectors::{Update, Vectors};
@@ -79,7 +79,12 @@ impl Memory {
     fn open_semantics(&self) -> Option<Semantics> {
         let home = Some(self.store.home())
             .filter(|_| !self.store.is_rehearsal() && self.store.last_seq().is_ok_and(|seq| seq > 0))?;
-        Some(Semantics { models: Models::open(&home.models()).ok()??, vectors: Vectors::open(home).ok()? })
+        let note = |error: &Error| model_failure::note(home, &error.to_string());
+        let models = Models::open(&home.models()).inspect_err(note).ok()??;
+        if let Some(error) = &models.reranker_failure {
+            note(error);
+        }
+        Some(Semantics { models, vectors: Vectors::open(home).ok()? })
     }
 
     /// `None` with no model or a damaged one. The first call catches up.

@@ -10,7 +10,7 @@ use super::{Memory, View};
 use crate::config::GateMode;
 use crate::error::Result;
 use crate::guard;
-use crate::record::{Kind, Record, RecordId};
+use crate::record::{Record, RecordId};
 use crate::store::question_term;
 use crate::text::ask::{self, Want};
 use crate::text::plain::{clip, inline};
@@ -29,7 +29,7 @@ pub struct Candidate {
     pub passage: String,
     /// From 0 to 1.
     pub score: f32,
-    /// The record was saved as the answer to this question, or to one worded much like it.
+    /// The record was saved as the answer to this question.
     pub same_question: bool,
 }
 
@@ -151,13 +151,7 @@ pub fn decide(candidates: &[Candidate], seen: &Seen, mode: GateMode) -> Verdict 
         fresh.iter().filter(|candidate| causes.iter().any(|cause| cause.question == candidate.question));
     let mut shown: Vec<Candidate> = Vec::new();
     for candidate in leads.map(|(_, cause)| cause).chain(company) {
-        // A snapshot holds the answers given in its conversation, which have records of their own.
-        let repeats = |other: &Candidate| {
-            let is_quoted = other.view.record.body.kind == Kind::Answer
-                && candidate.view.record.body.is_snapshot()
-                && candidate.passage.contains(" → ");
-            is_quoted || is_twin(&other.view, &candidate.view)
-        };
+        let repeats = |other: &Candidate| is_twin(&other.view, &candidate.view);
         if shown.len() < SHOWN && !shown.iter().any(repeats) {
             shown.push((*candidate).clone());
         }

@@ -9,7 +9,7 @@ use super::{Caller, Memory, Pen, Writer};
 use crate::error::Result;
 use crate::project::{self, Place};
 use crate::record::{Body, Kind, Link, Record, RecordId, Relation, Scope, digest};
-use crate::store::{Home, Mark, Transaction, question_term, spool};
+use crate::store::{Home, Mark, Transaction, bookkeeping, question_term, spool};
 use crate::text::tokenizer::wording;
 
 /// Bounds on the housekeeping that one write does for others, since that write may be a hook's.
@@ -63,19 +63,9 @@ fn apply(pen: &Pen, capture: &Capture) -> Result<Option<RecordId>> {
     let (id, mut body) = match capture {
         Capture::Record(id, _) if store.has_record(id)? => return Ok(None),
         Capture::Record(id, body) => (id, Body::clone(body)),
-        Capture::Shown(ids) => {
-            for id in ids {
-                if let Some(stored) = store.record(id)?
-                    && store.reminder_mark(&stored.record, &Mark::FirstShown)?.is_none()
-                {
-                    store.mark_record(
-                        id,
-                        &Mark::FirstShown,
-                        &Mark::reminder_value(&stored.record, pen.caller.now.date_naive()),
-                    )?;
-                }
-            }
-            return Ok(None);
+        Capture::Shown(ids) => return note_showing(pen, ids, &Mark::FirstShown).map(|()| None),
+        Capture::ShownUnattended(ids) => {
+            return note_showing(pen, ids, &Mark::FirstShownUnattended).map(|()| None);
         }
     };
     if body.kind == Kind::Answer {
@@ -92,6 +82,22 @@ fn apply(pen: &Pen, capture: &Capture) -> Result<Option<RecordId>> {
     }
     pen.write(id, Scope::Local, body)?;
     Ok(Some(id.clone()))
+}
+
+fn note_showing(pen: &Pen, ids: &[RecordId], mark: &Mark) -> Result<()> {
+    let store = pen.transaction;
+    let today = pen.caller.now.date_naive();
+    if !store.believes(today)? {
+        return Ok(());
+    }
+    for id in ids {
+        if let Some(stored) = store.record(id)?
+            && store.is_first_showing(&stored.record, mark, today)?
+        {
+            store.mark_record(id, mark, &Mark::reminder_value(&stored.record, today))?;
+        }
+    }
+    Ok(())
 }
 
 /// A question and its options, without case, punctuation, order or the agent's recommendation.
@@ -115,6 +121,9 @@ impl Writer<'_> {
     /// The only removal by age. Returns whether there was any.
     pub(super) fn expire_snapshots(&self) -> Result<bool> {
         let expired = self.expired_snapshots()?;
+        if !expired.is_empty() && !self.store.believes(self.today())? {
+            return Ok(false);
+        }
         expired.iter().try_for_each(|record| self.pen().purge(record))?;
         Ok(!expired.is_empty())
     }
@@ -128,10 +137,12 @@ impl Memory {
         while is_due {
             let lock = self.store.lock()?;
             let transaction = self.store.begin(&lock)?;
+            transaction.note_day(self.today())?;
             is_due = Writer { memory: self, caller: &self.caller, transaction: &transaction }
                 .expire_snapshots()?;
             transaction.commit()?;
         }
+        bookkeeping::prune_daily(self.store.home(), self.today());
         let missed = self.scrub()?;
         self.store.roll_backup(self.today()).map(|()| missed)
     }

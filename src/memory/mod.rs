@@ -18,6 +18,7 @@ mod json;
 mod keep;
 mod link;
 mod meaning;
+pub mod model_failure;
 mod pairs;
 mod pen;
 mod projects;
@@ -29,6 +30,7 @@ mod recent;
 mod remember;
 mod request;
 pub mod review;
+mod same_question;
 mod scores;
 mod search;
 mod sharing;
@@ -130,6 +132,7 @@ impl Memory {
         self.catching_up = CatchUp::Little;
         let lock = self.store.lock()?;
         let transaction = self.store.begin(&lock)?;
+        transaction.note_day(self.today())?;
         let taken_in = keep::take_in_spool(&transaction)?;
         if !self.is_named {
             self.here = project::register(&transaction, &self.place)?;
@@ -154,9 +157,10 @@ impl Memory {
     ) -> Result<()> {
         let mut items = items.into_iter().peekable();
         while items.peek().is_some() {
+            let least = self.store.worthwhile_batch().max(1);
             let outcomes = self.write(|writer| {
                 let (start, mut outcomes) = (Instant::now(), Vec::new());
-                while let Some(item) = items.next_if(|_| outcomes.is_empty() || start.elapsed() < BATCH) {
+                while let Some(item) = items.next_if(|_| outcomes.len() < least || start.elapsed() < BATCH) {
                     match writer.transaction.attempt(|| work(writer, &item)) {
                         Err(error) if !error.is_refusal() => return Err(error),
                         outcome => outcomes.push((item, outcome)),

@@ -77,7 +77,8 @@ impl Writer<'_> {
     }
 
     pub fn switch_project(&self, off: bool) -> Result<()> {
-        self.transaction.save_project(&Project { off, ..self.here.project.clone() })
+        self.transaction.save_project(&Project { off, ..self.here.project.clone() })?;
+        self.store.mirror_off_switches()
     }
 
     /// Makes this checkout part of `other`. Records saved here earlier stay in the project that it leaves.
@@ -93,7 +94,7 @@ impl Writer<'_> {
         if is_left_empty {
             self.move_project(own, &other.id)?;
         }
-        Ok(())
+        self.store.mirror_off_switches()
     }
 
     /// Moves everything of `other` into this project, and returns how many records moved.
@@ -111,7 +112,9 @@ impl Writer<'_> {
         }
         // Vectors are filed by project, and a merge makes no changes for them to follow.
         crate::store::vectors::Vectors::delete(self.store.home());
-        self.move_project(&other.id, &self.here.project.id)
+        let moved = self.move_project(&other.id, &self.here.project.id)?;
+        self.store.mirror_off_switches()?;
+        Ok(moved)
     }
 
     /// User-scope records whose source is a file of `from` follow it.

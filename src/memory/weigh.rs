@@ -1,14 +1,15 @@
 //! How likely a record is to answer a question: by words, by the embedding model, or by the
 //! reranker. The weights were fitted on labelled asks; docs/figures.md has the method.
 
-use super::Memory;
 use super::embed::labelled;
 use super::gate::{CANDIDATES, Candidate, LIKELY, is_twin};
 use super::meaning::Meaning;
 use super::question::Question;
 use super::rank::{Query, Ranked, Ranking, best_passage};
+use super::{Memory, same_question};
 use crate::error::Result;
 use crate::record::{Kind, Record};
+use crate::text::conversation::{self, Speaker};
 use crate::text::tokenizer::{self, subject_terms};
 use crate::text::{ask, variant};
 
@@ -19,6 +20,7 @@ const LIKELY_WITHOUT_WORDS: f32 = 1.25;
 const LIKELY_LOGIT: f32 = -2.0;
 /// A record that has none of the words is no candidate below this score.
 const RELATED: f32 = 0.4;
+const UNLIKELY: f32 = LIKELY - 0.01;
 const RERANKED: usize = 3;
 /// How much of the message before the question is embedded with it.
 const LEAD_IN_BYTES: usize = 240;
@@ -26,7 +28,7 @@ const LEAD_IN_BYTES: usize = 240;
 /// What the words alone say.
 struct Wording {
     strength: f32,
-    /// The record was saved as the answer to a question that is worded much like this one.
+    /// The record was saved as the answer to this very question.
     is_same_question: bool,
     /// It was chosen among other options, for a question worded otherwise.
     is_other_choice: bool,
@@ -55,13 +57,14 @@ impl Memory {
         for (at, (ranked, passage)) in found.iter().zip(passages).enumerate() {
             let (wording, meaning) = (wording(question, query, &ranking, ranked, &found), meanings.get(at));
             let by_words = wording.strength * LIKELY / LIKELY_BY_WORDS;
-            let same_question = wording.is_same_question && by_words >= LIKELY;
+            let same_question = wording.is_same_question;
             // A checkpoint's vector may stand for a question that nobody answered.
             let score = match (
                 logits.get(at),
                 meaning.filter(|_| ranked.view.record.body.kind != Kind::Checkpoint),
             ) {
-                _ if same_question || wording.is_other_choice => by_words,
+                _ if same_question => by_words.max(LIKELY),
+                _ if wording.is_other_choice => by_words,
                 (Some(logit), _) => LIKELY + (logit - LIKELY_LOGIT) / 20.0,
                 _ if !logits.is_empty() => 0.0,
                 (None, Some(&Meaning { cosine: Some(cosine), coverage, margin, lead, .. })) => {
@@ -77,6 +80,9 @@ impl Memory {
                 }
                 _ => by_words,
             };
+            // A captured answer says nothing but what its own question asked.
+            let is_of_another_question = ranked.view.record.body.kind == Kind::Answer && !same_question;
+            let most = if is_of_another_question { UNLIKELY } else { 0.99 };
             if !passage.is_empty()
                 && (ranked.matched.terms > 0.0
                     || score >= LIKELY
@@ -86,7 +92,7 @@ impl Memory {
                     question: number,
                     view: ranked.view.clone(),
                     passage,
-                    score: score.clamp(0.0, 0.99),
+                    score: score.clamp(0.0, most),
                     same_question,
                 });
             }
@@ -142,7 +148,7 @@ fn wording(
         - if is_other_choice { 0.5 } else { 0.0 };
     Wording {
         strength,
-        is_same_question: worded >= 0.75 || (worded >= 0.3 && offered >= 0.75),
+        is_same_question: worded > 0.0 && same_question::is_answered_by(question, body),
         is_other_choice,
     }
 }
@@ -154,6 +160,10 @@ fn evidence(ranked: &mut Ranked, query: &Query) -> String {
     let passage = best_passage(&body.text, ranked.span.clone(), &query.main);
     if body.kind != Kind::Checkpoint {
         return passage;
+    }
+    // Choices have records of their own, which are held to their questions.
+    if conversation::speaker_at(&body.text, ranked.span.start) == Some(Speaker::Choice) {
+        return String::new();
     }
     let (said, held) =
         (ask::statements(&passage), |text: &str| held_share(&query.main, &tokenizer::terms(text)));

@@ -5,4 +5,4 @@ mod remote;
 mod resolve;
 
 pub use place::Place;
-pub use resolve::{Resolution, find, register, resolve, unused_name};
+pub use resolve::{Resolution, find, is_marked_off, register, resolve, unused_name};

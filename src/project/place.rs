@@ -90,11 +90,35 @@ impl Place {
         head.trim().strip_prefix("ref: refs/heads/").filter(|name| *name != ".invalid").map(str::to_owned)
     }
 
-    /// The commit that is checked out, where libgit2 can open the repository.
+    /// The commit that is checked out. The files are read here, as libgit2 refuses a SHA-256 repository.
     pub fn revision(&self) -> Option<String> {
-        let repository = Repository::open_bare(&self.repository.as_ref()?.git_dir).ok()?;
-        Some(repository.refname_to_id("HEAD").ok()?.to_string())
+        let repository = self.repository.as_ref()?;
+        let mut target = fs::read_to_string(repository.git_dir.join("HEAD")).ok()?;
+        for _ in 0..SYMBOLIC_DEPTH {
+            let Some(name) = target.trim().strip_prefix("ref: ") else { break };
+            target = read_reference(&repository.common_dir, name)?;
+        }
+        let commit = target.trim();
+        let is_hash = [40, 64].contains(&commit.len()) && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_hash.then(|| commit.to_owned())
     }
+
+    /// A commit by which [`holds_commit`] can know this repository again.
+    pub(super) fn witness(&self) -> Option<String> {
+        self.revision().filter(|commit| Oid::from_str(commit).is_ok())
+    }
+}
+
+/// As deep as git follows one reference to another.
+const SYMBOLIC_DEPTH: usize = 5;
+
+fn read_reference(common_dir: &Path, name: &str) -> Option<String> {
+    if let Ok(loose) = fs::read_to_string(common_dir.join(name)) {
+        return Some(loose);
+    }
+    let packed = fs::read_to_string(common_dir.join("packed-refs")).ok()?;
+    let commit = packed.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix(' '))?;
+    Some(commit.to_owned())
 }
 
 fn discover(folder: &Path) -> Option<GitRepository> {

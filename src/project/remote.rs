@@ -6,19 +6,41 @@ use std::path::Path;
 pub fn of(common_dir: &Path) -> Option<String> {
     // The file is read directly, since libgit2 refuses to open some repositories that git accepts.
     let config = git2::Config::open(&common_dir.join("config")).ok()?;
-    let mut remotes: Vec<(String, String)> = Vec::new();
-    let mut entries = config.entries(None).ok()?;
+    let mut remotes = settings(&config, "remote.", ".url");
+    remotes.dedup_by(|later, first| later.subsection == first.subsection);
+    let remote = remotes.iter().find(|remote| remote.subsection == "origin" || remotes.len() == 1)?;
+    let url = rewritten(&remote.value, &config);
+    Some(normalise(&url, common_dir.parent()?)).filter(|remote| !remote.is_empty())
+}
+
+struct Setting {
+    subsection: String,
+    value: String,
+}
+
+/// The settings called `SECTION.ANYTHING.NAME`, in their order.
+fn settings(config: &git2::Config, section: &str, name: &str) -> Vec<Setting> {
+    let mut found = Vec::new();
+    let Ok(mut entries) = config.entries(None) else { return found };
     while let Some(Ok(entry)) = entries.next() {
         let key = String::from_utf8_lossy(entry.name_bytes());
-        let name = key.strip_prefix("remote.").and_then(|rest| rest.strip_suffix(".url"));
-        if let Some(name) =
-            name.filter(|name| entry.has_value() && remotes.iter().all(|(known, _)| known != name))
-        {
-            remotes.push((name.to_owned(), String::from_utf8_lossy(entry.value_bytes()).into_owned()));
+        let subsection = key.strip_prefix(section).and_then(|rest| rest.strip_suffix(name));
+        if let Some(subsection) = subsection.filter(|_| entry.has_value()) {
+            let value = String::from_utf8_lossy(entry.value_bytes()).into_owned();
+            found.push(Setting { subsection: subsection.to_owned(), value });
         }
     }
-    let (_, url) = remotes.iter().find(|(name, _)| name == "origin" || remotes.len() == 1)?;
-    Some(normalise(url, common_dir.parent()?)).filter(|remote| !remote.is_empty())
+    found
+}
+
+/// With the longest `url.BASE.insteadOf` applied, of the user's settings and the repository's.
+fn rewritten(url: &str, own: &git2::Config) -> String {
+    let users = git2::Config::open_default().ok();
+    let rules = users.iter().chain([own]).flat_map(|config| settings(config, "url.", ".insteadof"));
+    match rules.filter(|rule| url.starts_with(&rule.value)).max_by_key(|rule| rule.value.len()) {
+        Some(rule) => rule.subsection + &url[rule.value.len()..],
+        None => url.to_owned(),
+    }
 }
 
 /// `host/path` for SSH and HTTPS alike; a local remote is its absolute path.

@@ -6,7 +6,7 @@ use super::place::{GitRepository, Place, UNSURE, holds_commit, identity};
 use super::remote;
 use crate::error::{Error, Result};
 use crate::record::{ProjectId, unknown_word};
-use crate::store::{Checkout, Project, Store, Transaction};
+use crate::store::{Checkout, Home, Project, Store, Transaction, off};
 
 #[derive(Clone, Debug)]
 pub struct Resolution {
@@ -46,12 +46,27 @@ pub fn resolve(store: &Store, place: &Place) -> Result<Resolution> {
     let name = crate::guard::clean(folder_name.as_deref().unwrap_or("root")).into_owned();
     Ok(Resolution {
         registered: stored.is_some(),
-        project: stored.unwrap_or(Project { id: checkout.project.clone(), name, off: false }),
+        project: stored.unwrap_or_else(|| Project {
+            id: checkout.project.clone(),
+            name,
+            off: is_marked_off(store.home(), place),
+        }),
         root,
         rival: rival.map(|id| store.project(&id)).transpose()?.flatten(),
         is_saved: known.contains(&checkout),
         checkout,
     })
+}
+
+/// Whether okaeri was switched off for this place, as far as that can be told without the store.
+pub fn is_marked_off(home: &Home, place: &Place) -> bool {
+    match &place.repository {
+        Some(repository) => {
+            let mut names = [&repository.identity].into_iter().chain(&repository.remote);
+            names.any(|name| off::is_marked(home, name))
+        }
+        None => own_folders(place).filter_map(identity).any(|name| off::is_marked(home, &name)),
+    }
 }
 
 /// Resolves under the writer's lock, and saves the project and the place if they are new.
@@ -63,7 +78,7 @@ pub fn register(transaction: &Transaction, place: &Place) -> Result<Resolution> 
         resolution.registered = true;
     }
     let lacks_witness = resolution.checkout.git && resolution.checkout.witness.is_none();
-    let witness = if lacks_witness { place.revision() } else { None };
+    let witness = if lacks_witness { place.witness() } else { None };
     if !resolution.is_saved || witness.is_some() {
         resolution.checkout.witness = witness.or(resolution.checkout.witness);
         transaction.save_checkout(&resolution.checkout)?;
@@ -171,16 +186,16 @@ fn has_split_off(checkout: &Checkout, remote: &Option<String>, known: &[Checkout
             .any(|other| present_remote(other).as_ref() == Some(&checkout.remote))
 }
 
-fn of_folder(place: &Place, known: &[Checkout]) -> Checkout {
-    let shareable = |ancestor: &&Path| {
+/// The folders whose project a place outside git may belong to, the nearest first.
+fn own_folders(place: &Place) -> impl Iterator<Item = &Path> {
+    place.folder.ancestors().filter(|ancestor| {
         *ancestor == place.folder
             || (Some(*ancestor) != place.user_home.as_deref() && ancestor.parent().is_some())
-    };
-    let nearest = place
-        .folder
-        .ancestors()
-        .filter(shareable)
-        .find_map(|ancestor| Some((ancestor, folder_at(ancestor, known)?)));
+    })
+}
+
+fn of_folder(place: &Place, known: &[Checkout]) -> Checkout {
+    let nearest = own_folders(place).find_map(|ancestor| Some((ancestor, folder_at(ancestor, known)?)));
     let folder = nearest.map_or(place.folder.as_path(), |(folder, _)| folder);
     let here = new_checkout(folder, identity(folder).unwrap_or_default(), false);
     match nearest {

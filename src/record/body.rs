@@ -1,6 +1,6 @@
 //! The whole state of a record, as one change leaves it.
 
-use chrono::NaiveDate;
+use chrono::{Days, NaiveDate};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -77,6 +77,7 @@ pub struct Body {
 
 impl Body {
     pub const DEFAULT_WORKSPACE: &str = "default";
+    const REMINDER_DAYS: u32 = 7;
     /// The tag of a checkpoint that holds the end of a conversation, and expires.
     pub const SNAPSHOT_TAG: &str = "snapshot";
 
@@ -131,6 +132,11 @@ impl Body {
     /// Whether the record comes up on a date: a reminder, or anything else with `from`.
     pub fn reminds(&self) -> bool {
         (self.kind == Kind::Reminder || self.from.is_some()) && self.state != Some(State::Done)
+    }
+
+    /// The first day on which it no longer comes up, if it was first shown on `shown`.
+    pub fn reminder_end(&self, shown: NaiveDate) -> Option<NaiveDate> {
+        shown.checked_add_days(Days::new(self.for_days.unwrap_or(Self::REMINDER_DAYS).into()))
     }
 
     pub fn is_pending_task(&self) -> bool {

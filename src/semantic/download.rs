@@ -5,11 +5,17 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use ureq::http::{HeaderMap, StatusCode};
+
 use crate::error::{AtPath, Error, Result};
-use crate::{files, network};
+use crate::{files, network, terminal};
 
 /// Tries in a row that bring nothing new, after which it gives up.
-const TRIES: usize = 3;
+const TRIES: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+/// For a server that limits the rate and does not say for how long.
+const RATE_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 pub fn fetch(url: &str, path: &Path, length: u64, progress: &dyn Fn(usize, usize)) -> Result<()> {
     let mut file =
@@ -18,6 +24,7 @@ pub fn fetch(url: &str, path: &Path, length: u64, progress: &dyn Fn(usize, usize
     let (mut have, mut failures) = (file.metadata().at("read", path)?.len(), 0);
     while have < length {
         let before = have;
+        let mut asked_pause = None;
         let cause = match agent.get(url).header("Range", format!("bytes={have}-")).call() {
             Ok(response) if response.status().is_success() => {
                 if response.status() != 206 {
@@ -37,15 +44,37 @@ pub fn fetch(url: &str, path: &Path, length: u64, progress: &dyn Fn(usize, usize
                     progress(have as usize, length as usize);
                 }
             }
-            Ok(response) => format!("the server answered {}", response.status()),
+            Ok(response) => {
+                let is_limited = response.status() == StatusCode::TOO_MANY_REQUESTS;
+                asked_pause = pause_in(response.headers()).filter(|_| is_limited);
+                if is_limited && asked_pause.is_none() {
+                    asked_pause = Some(RATE_PAUSE);
+                }
+                format!("the server answered {}", response.status())
+            }
             Err(error) => error.to_string(),
         };
         failures = if have > before { 0 } else { failures + 1 };
-        if failures == TRIES {
+        let pause = asked_pause.unwrap_or(FIRST_PAUSE * failures);
+        if failures == TRIES || pause > LONGEST_PAUSE {
+            let when = asked_pause.map(|pause| format!(" in {} s", pause.as_secs())).unwrap_or_default();
             return Err(Error::Unavailable(format!(
-                "cannot download {url} ({cause}); run this again to resume, or fetch the files yourself and use --from DIR"
+                "cannot download {url} ({cause}); run this again{when} to resume, or fetch the files yourself and use --from DIR"
             )));
         }
+        if asked_pause.is_some() {
+            terminal::complain(&format!("The server limits downloads; waiting {} s.", pause.as_secs()));
+        }
+        std::thread::sleep(pause);
     }
     Ok(())
+}
+
+/// Hugging Face gives the seconds as `RateLimit: "resolvers";r=0;t=120`, and mirrors as `Retry-After`.
+fn pause_in(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let in_rate_limit =
+        || header("ratelimit")?.split([';', ',']).find_map(|part| part.trim().strip_prefix("t="));
+    let seconds = header("retry-after").and_then(|seconds| seconds.trim().parse().ok());
+    seconds.or_else(|| in_rate_limit()?.parse().ok()).map(Duration::from_secs)
 }

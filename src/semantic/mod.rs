@@ -83,6 +83,8 @@ pub struct Models {
     pub vocabulary: Vocabulary,
     embedder: Encoder,
     reranker: Option<Encoder>,
+    /// Why the reranker is not used, though it is installed.
+    pub reranker_failure: Option<crate::error::Error>,
 }
 
 /// The files are checked by `doctor` and not on each use, so damage must end in `None`.
@@ -108,10 +110,15 @@ impl Models {
             return Ok(None);
         }
         keep_freed_memory();
+        let (reranker, reranker_failure) = match Encoder::open(&folder.join(RERANKER.file)) {
+            Ok(reranker) => (Some(reranker), None),
+            Err(error) => (None, Some(error).filter(|_| folder.join(RERANKER.file).exists())),
+        };
         Ok(Some(Self {
             vocabulary: Vocabulary::open(&folder.join(VOCABULARY_FILE))?,
             embedder: Encoder::open(&folder.join(EMBEDDER.file))?,
-            reranker: Encoder::open(&folder.join(RERANKER.file)).ok(),
+            reranker,
+            reranker_failure,
         }))
     }
 

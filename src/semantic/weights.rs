@@ -21,6 +21,9 @@ pub fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 impl Weights {
     pub fn open(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Err(damaged(path, "it is missing"));
+        }
         // SAFETY: okaeri replaces these files by renaming, and never writes into one.
         let map = unsafe { Mmap::map(&File::open(path).at("read", path)?) }.at("read", path)?;
         let (header, index) = SafeTensors::read_metadata(&map).map_err(|error| damaged(path, error))?;

@@ -1,7 +1,7 @@
 //! SQLite or PostgreSQL behind one small interface, with a pool of connections.
 
 use std::path::Path;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use postgres::types::{ToSql, Type};
@@ -12,6 +12,8 @@ use crate::files;
 
 const FORMAT: i64 = 1;
 const CONNECTIONS: usize = 8;
+/// How long a purge waits for readers of the old text, and how often it tries again after that.
+const SCRUB_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 pub enum Parameter<'a> {
@@ -34,6 +36,8 @@ pub struct Database {
     returned: Condvar,
     /// SQLite's own waiting is by polling, and would starve a writer under load.
     sqlite_writer: Mutex<()>,
+    /// Held by the thread that goes on trying to clear the WAL. Each purge's thread has its turn.
+    scrubber: Arc<Mutex<()>>,
 }
 
 fn postgres_error(error: postgres::Error) -> Error {
@@ -132,6 +136,7 @@ impl Database {
             pool: Mutex::default(),
             returned: Condvar::new(),
             sqlite_writer: Mutex::default(),
+            scrubber: Arc::default(),
         };
         database.write(|sql| {
             let has_tables = match sql {
@@ -153,7 +158,7 @@ impl Database {
         Ok(database)
     }
 
-    fn is_postgres(&self) -> bool {
+    pub fn is_postgres(&self) -> bool {
         ["postgres://", "postgresql://"].iter().any(|scheme| self.address.starts_with(scheme))
     }
 
@@ -222,12 +227,35 @@ impl Database {
     }
 
     /// After a purge: clears the old rows out of SQLite's WAL, or frees them in PostgreSQL.
-    pub fn scrub(&self) -> Result<()> {
+    /// `false` if another program is still reading them; they then go as soon as it has finished.
+    pub fn scrub(&self) -> Result<bool> {
+        if self.is_postgres() {
+            return self.read(|sql| sql.batch("VACUUM changes")).map(|()| true);
+        }
         let _turn = self.sqlite_writer.lock();
-        self.read(|sql| {
-            sql.batch(if self.is_postgres() { "VACUUM changes" } else { "PRAGMA wal_checkpoint(TRUNCATE)" })
-        })
+        if clear_wal(&self.address, SCRUB_PATIENCE)? {
+            return Ok(true);
+        }
+        let address = self.address.clone();
+        let scrubber = self.scrubber.clone();
+        std::thread::spawn(move || {
+            let _turn = scrubber.lock();
+            while !clear_wal(&address, Duration::ZERO).unwrap_or(false) {
+                std::thread::sleep(SCRUB_PATIENCE);
+            }
+        });
+        Ok(false)
     }
+}
+
+/// A checkpoint that a reader blocks is no error: it says so in its row.
+fn clear_wal(path: &str, patience: Duration) -> Result<bool> {
+    let clear = || {
+        let connection = rusqlite::Connection::open(path)?;
+        connection.busy_timeout(patience)?;
+        connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))
+    };
+    clear().map(|is_blocked| !is_blocked).map_err(sqlite_error)
 }
 
 /// Gives a place in the pool back, even after a panic.

@@ -107,6 +107,10 @@ fn run(Arguments { database, json, command }: Arguments) -> Result<()> {
     };
     match command {
         Command::Serve { listen, rate_limit } => {
+            // The last server may have ended before a purge had left the WAL.
+            if !database.is_postgres() {
+                database.scrub()?;
+            }
             let server = Arc::new(door::Server {
                 database,
                 rate: rate_limit,

@@ -112,10 +112,8 @@ async fn push(
             log.lock().and_then(|()| log.ensure_has(at.witness.as_deref()))?;
             Ok((log.append(changes)?, log.witness()?))
         })?;
-        if has_purge {
-            server.database.scrub()?;
-        }
-        Ok(Json(Pushed { added, refused, witness }))
+        let erasing = has_purge && !server.database.scrub()?;
+        Ok(Json(Pushed { added, refused, witness, erasing }))
     })
     .await
 }

@@ -94,3 +94,43 @@ pub fn note_run(home: &Home, hook: &str, client: &str, run: &Run) {
 pub fn last_run(home: &Home, hook: &str, client: &str, failed: bool) -> Option<Run> {
     serde_json::from_slice(&fs::read(run_file(home, hook, client, failed)).ok()?).ok()
 }
+
+/// A failure made ready beforehand, for a signal handler to write: that may not allocate.
+#[cfg(unix)]
+pub struct LastWords(Vec<Prepared>);
+
+#[cfg(unix)]
+struct Prepared {
+    path: std::ffi::CString,
+    mode: libc::c_int,
+    content: String,
+}
+
+#[cfg(unix)]
+impl LastWords {
+    pub fn new(home: &Home, event: &Event) -> Self {
+        let [_, log] = log_files(home);
+        let run = to_json(&Run { at: event.at, error: Some(event.reason.clone()) });
+        let files = [
+            (log, libc::O_APPEND, to_json(event) + "\n"),
+            (run_file(home, &event.hook, &event.client, false), libc::O_TRUNC, run.clone()),
+            (run_file(home, &event.hook, &event.client, true), libc::O_TRUNC, run),
+        ];
+        let prepare = |(path, mode, content): (PathBuf, libc::c_int, String)| {
+            let path = std::ffi::CString::new(path.into_os_string().into_encoded_bytes()).ok()?;
+            Some(Prepared { path, mode, content })
+        };
+        Self(files.into_iter().filter_map(prepare).collect())
+    }
+
+    /// The process is about to end, so the files are not closed.
+    pub fn write(&self) {
+        for Prepared { path, mode, content } in &self.0 {
+            // SAFETY: both calls are async-signal-safe, and their buffers outlive them. A write to -1 only fails.
+            unsafe {
+                let file = libc::open(path.as_ptr(), libc::O_WRONLY | libc::O_CREAT | mode, 0o600);
+                libc::write(file, content.as_ptr().cast(), content.len());
+            }
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use chrono::NaiveDate;
 
@@ -64,7 +65,10 @@ impl Store {
     pub fn backups(home: &Home) -> Vec<PathBuf> {
         let mut backups = files::entries(&home.backups());
         backups.retain(|path| path.extension().is_some_and(|extension| extension == "db"));
-        backups.sort_by_cached_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok());
+        // One that a wrong clock has dated in the future must not pass for the newest from then on.
+        let latest = SystemTime::now() + Duration::from_secs(24 * 3_600);
+        let made = |path: &PathBuf| fs::metadata(path).and_then(|file| file.modified()).ok();
+        backups.sort_by_cached_key(|path| made(path).filter(|made| *made < latest));
         backups
     }
 

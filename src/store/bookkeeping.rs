@@ -78,8 +78,15 @@ pub fn claim(home: &Home, spare: &Path, key: &[&str]) -> bool {
     create(&home.state()).or_else(|| create(spare)).unwrap_or(true)
 }
 
-/// Deletes pages untouched for a month, and the oldest ones past a fixed count.
-pub fn prune(home: &Home) {
+/// Once a day, deletes the pages untouched for a month, and the oldest ones past a fixed count.
+pub fn prune_daily(home: &Home, today: chrono::NaiveDate) {
+    let page = Page::<String>::new(home, "pruned", &[], false);
+    let today = today.to_string();
+    if !home.state().exists()
+        || !page.update(|day| std::mem::replace(day, today.clone()) != today).unwrap_or(false)
+    {
+        return;
+    }
     let age =
         |path: &PathBuf| SystemTime::now().duration_since(fs::metadata(path).ok()?.modified().ok()?).ok();
     let mut pages: Vec<_> =

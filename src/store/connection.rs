@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
 
-use super::maintain;
+use super::{file_system, maintain};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::text::tokenizer;
@@ -88,8 +88,10 @@ pub fn create(path: &Path) -> Result<()> {
     connection.execute_batch("BEGIN")?;
     create_tables(&connection)?;
     connection.execute_batch("COMMIT")?;
-    // Where shared memory does not work, as on some network drives, the rollback journal stays.
-    let _ = connection.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()));
+    // SQLite would not refuse a WAL there, though its shared memory does not work across machines.
+    if file_system::shared_sort(&draft).is_none() {
+        let _ = connection.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()));
+    }
     drop(connection);
     std::fs::rename(&draft, path).at("create", path)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use chrono::Days;
 use rusqlite::params;
 
 use super::records::fingerprint;
@@ -10,7 +9,6 @@ use super::{Mark, Shelf, Store, Transaction, from_json, to_json};
 use crate::error::Result;
 use crate::record::{Body, Lineage, ProjectId, Record, RecordId, Relation};
 
-const REMINDER_DAYS: u32 = 7;
 /// A reminder that has not been shown yet has no last day.
 const OPEN_END: &str = "9999";
 
@@ -60,6 +58,7 @@ impl Transaction<'_> {
             Some(present) => present,
             None => {
                 let (lineage, seq) = self.lineage_and_seq(id)?;
+                self.versions_read.set(self.versions_read.get().max(lineage.changes().len()));
                 if lineage.is_purged() {
                     self.erase_bodies(id)?;
                 }
@@ -194,10 +193,9 @@ impl Transaction<'_> {
     fn reminder_days(&self, record: &Record) -> Result<(Option<String>, Option<String>)> {
         let starts = record.body.from.map(|from| from.to_string()).unwrap_or_default();
         let day = |mark: Mark| self.reminder_mark(record, &mark);
-        let days = Days::new(record.body.for_days.unwrap_or(REMINDER_DAYS).into());
         let ends = match day(Mark::FirstShown)? {
             _ if day(Mark::Dismissed)?.is_some() || record.body.agent.is_some() => None,
-            Some(shown) => shown.checked_add_days(days).map(|day| day.to_string()),
+            Some(shown) => record.body.reminder_end(shown).map(|day| day.to_string()),
             None => Some(OPEN_END.to_owned()),
         };
         Ok((Some(starts), ends))

@@ -52,6 +52,10 @@ impl Home {
         self.folder.join("team")
     }
 
+    pub fn off(&self) -> PathBuf {
+        self.folder.join("off")
+    }
+
     pub fn spool(&self) -> PathBuf {
         self.folder.join("spool")
     }

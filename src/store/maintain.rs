@@ -28,12 +28,7 @@ pub(super) fn remove_database(path: &Path) {
 
 impl Store {
     pub(super) fn at(home: &Home, path: &Path) -> Result<Self> {
-        Ok(Self {
-            connection: connect_for_writing(path, PATIENCE)?,
-            home: home.clone(),
-            patience: PATIENCE,
-            access: Access::Writing,
-        })
+        Ok(Self::over(connect_for_writing(path, PATIENCE)?, home, PATIENCE, Access::Writing))
     }
 
     /// Backs up an older store and derives its tables afresh. Of processes that race, one does it.
@@ -46,6 +41,11 @@ impl Store {
         }
         let version: i64 = store.connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
         store.back_up(&format!("format-{version}"))?;
+        store.mirror_off_switches()?;
+        if super::file_system::shared_sort(home.folder()).is_some() {
+            // This fails while another process has the store open, and `doctor` then names the folder.
+            let _ = store.connection.query_row("PRAGMA journal_mode = DELETE", [], |_| Ok(()));
+        }
         let transaction = Transaction::begin(&store)?;
         transaction.derive_all()?;
         if super::connection::is_format_1(&store.connection) {
@@ -55,7 +55,7 @@ impl Store {
         transaction.commit()
     }
 
-    /// `false` where the file system made SQLite fall back to the rollback journal.
+    /// `false` where the file system calls for the rollback journal.
     pub fn has_wal(&self) -> Result<bool> {
         Ok(self.connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "delete")
     }

@@ -17,7 +17,7 @@ pub enum Mark {
     Confirmed,
     /// Of a reminder: as `FirstShown`, for sessions that nobody watches.
     FirstShownUnattended,
-    /// Of the store: the last day on which its clock was believed.
+    /// Of the store: the last day on which its clock was believed, and the day of its latest write.
     Clock,
     /// Of a project: the input and the outcome of a write with an idempotency key, by the key's digest.
     Request(String),
@@ -41,6 +41,10 @@ impl Mark {
 
     /// The marks that belong to a record, and travel with it in an archive.
     pub const OF_RECORD: [Self; 3] = [Self::FirstShown, Self::Dismissed, Self::Kept];
+
+    pub fn first_shown(is_attended: bool) -> Self {
+        if is_attended { Self::FirstShown } else { Self::FirstShownUnattended }
+    }
 
     pub fn name(&self) -> String {
         match self {
@@ -86,6 +90,13 @@ impl Store {
             (Mark::reminder_value(record, day) == value).then_some(day)
         };
         Ok(self.mark(record.id.as_str(), mark)?.and_then(day))
+    }
+}
+
+impl Store {
+    /// Whether a showing today starts a reminder's days. A day that is still to come was a wrong clock's.
+    pub fn is_first_showing(&self, record: &Record, mark: &Mark, today: NaiveDate) -> Result<bool> {
+        Ok(self.reminder_mark(record, mark)?.is_none_or(|shown| shown > today + chrono::Days::new(1)))
     }
 }
 

@@ -4,15 +4,18 @@ pub mod activity;
 mod backup;
 pub mod bookkeeping;
 mod chunk;
+mod clock;
 mod confirmed;
 mod connection;
 mod derive;
+pub mod file_system;
 mod home;
 mod index;
 pub mod lock;
 mod log;
 mod maintain;
 mod marks;
+pub mod off;
 mod posting;
 mod projects;
 mod records;
@@ -23,7 +26,7 @@ mod shelf;
 pub mod spool;
 pub mod vectors;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::ops::Deref;
 use std::time::Duration;
@@ -52,6 +55,8 @@ pub struct Store {
     home: Home,
     patience: Duration,
     access: Access,
+    /// The most versions of one record that the last transaction had to read.
+    versions_read: Cell<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,13 +78,22 @@ impl Store {
             true => (connect_for_reading(&path, patience)?, Access::Reading),
             false => (empty()?, Access::Absent),
         };
-        Ok(Self { connection, home: home.clone(), patience, access })
+        Ok(Self::over(connection, home, patience, access))
+    }
+
+    fn over(connection: Connection, home: &Home, patience: Duration, access: Access) -> Self {
+        Self { connection, home: home.clone(), patience, access, versions_read: Cell::new(0) }
+    }
+
+    /// For looking up projects, whose tables are alike in every format, where [`Self::open`] fails.
+    pub fn open_for_projects(home: &Home, patience: Duration) -> Result<Self> {
+        Ok(Self::over(connect(&home.database(), patience)?, home, patience, Access::Reading))
     }
 
     /// An empty store that is only in memory.
     pub fn scratch() -> Result<Self> {
         let home = Home::new(Default::default());
-        Ok(Self { connection: empty()?, home, patience: PATIENCE, access: Access::Rehearsing })
+        Ok(Self::over(empty()?, &home, PATIENCE, Access::Rehearsing))
     }
 
     /// As [`Self::open`], bringing an older store up to date first. Not for hooks.
@@ -126,6 +140,12 @@ impl Store {
         Ok(self.connection.execute_batch("PRAGMA cache_size = -32768")?)
     }
 
+    /// How many changes the next transaction of a long job should take at least. A record with two
+    /// heads or a gap is derived from all its versions, so batches must grow with it for the job to stay linear.
+    pub fn worthwhile_batch(&self) -> usize {
+        self.versions_read.get() / 2
+    }
+
     pub fn is_rehearsal(&self) -> bool {
         self.access == Access::Rehearsing
     }
@@ -139,6 +159,7 @@ impl Store {
         if self.access == Access::Absent || !can_write(&self.connection)? {
             let path = self.home.database();
             if !path.try_exists().at("read", &path)? {
+                off::begin(&self.home)?;
                 create(&path)?;
             }
             self.connection = connect_for_writing(&path, self.patience)?;
@@ -197,6 +218,7 @@ pub struct Transaction<'a> {
 impl<'a> Transaction<'a> {
     fn begin(store: &'a Store) -> Result<Self> {
         store.connection.execute_batch("BEGIN IMMEDIATE")?;
+        store.versions_read.set(0);
         Ok(Self { store, unsettled: RefCell::default() })
     }
 

@@ -87,6 +87,7 @@ impl Store {
         }
         store.connection.pragma_update(None, "user_version", VERSION)?;
         transaction.commit()?;
+        super::off::begin(home)?;
         store.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
         drop(store);
         let kept_as = path.exists().then(|| keep(home, &path, label)).transpose()?;

@@ -15,7 +15,7 @@ use crate::semantic::{Models, Vector, WIDTH};
 const PATIENCE: Duration = Duration::from_millis(50);
 const PART_BYTES: usize = 12 + WIDTH;
 /// `positions` says up to which change of the log each project is embedded, and by which model.
-const SCHEMA: &str = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;
+const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS vectors(project TEXT, record TEXT, content TEXT, parts BLOB, PRIMARY KEY(project, record)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS positions(project TEXT PRIMARY KEY, model TEXT, seq INT, change TEXT) WITHOUT ROWID";
 
@@ -51,6 +51,10 @@ impl Vectors {
                 "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0",
             )?;
             if !connection.table_exists(None, "positions")? {
+                connection.execute_batch("PRAGMA page_size = 16384")?;
+                if super::file_system::shared_sort(&path).is_none() {
+                    connection.execute_batch("PRAGMA journal_mode = WAL")?;
+                }
                 connection.execute_batch(SCHEMA)?;
             }
             Ok(Self(connection))

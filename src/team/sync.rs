@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::outgoing::{self, Lineages, scope_of};
-use super::wire::{self, Push, Refused, Role};
+use super::wire::{self, Pulled, Push, Refused, Role};
 use super::{Connection, LastSync, Membership};
 use crate::error::{Error, Result};
 use crate::exchange::Progress;
@@ -123,6 +123,11 @@ impl Run<'_> {
             if !changes.is_empty() {
                 let pushed = self.connection.push(&Push { changes }, self.membership.witness.as_deref())?;
                 self.synced.sent += pushed.added;
+                if pushed.erasing {
+                    self.synced.notices.push(
+                        "another program is reading the server's database; the purged text goes once it has finished".to_owned(),
+                    );
+                }
                 self.membership.held_back.extend(pushed.refused);
                 self.membership.witness = pushed.witness;
             }
@@ -158,14 +163,29 @@ impl Run<'_> {
         taken
     }
 
+    /// One page, or as many as make the next transaction worth its cost.
+    fn pull(&self) -> Result<Pulled> {
+        let mut pulled = self.connection.pull(self.membership.taken, self.membership.witness.as_deref())?;
+        while pulled.more && pulled.changes.len() < self.memory.store.worthwhile_batch() {
+            let mut page = self.connection.pull(pulled.next, pulled.witness.as_deref())?;
+            if page.changes.is_empty() {
+                break;
+            }
+            pulled.changes.append(&mut page.changes);
+            pulled = Pulled { changes: pulled.changes, ..page };
+        }
+        Ok(pulled)
+    }
+
     /// `touched` gets the records that had a version here before.
     fn take_pages(&mut self, total: usize, touched: &mut BTreeSet<RecordId>) -> Result<()> {
         loop {
-            let pulled = self.connection.pull(self.membership.taken, self.membership.witness.as_deref())?;
+            let pulled = self.pull()?;
             let (project, user, mut sent) =
                 (self.project, self.membership.user.clone(), self.membership.sent);
             let take = |writer: &Writer, value: &Value| {
-                let change = wire::admit(value, scope_of(project))?;
+                // An older okaeri's guard may have let a secret by. Receiving takes it out.
+                let change = wire::read(value, scope_of(project))?;
                 let (is_own, record, is_all_sent) =
                     (change.author == user, change.record.clone(), writer.store.last_seq()? == sent);
                 let origin = if is_own { change.origin } else { Origin::Team };

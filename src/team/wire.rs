@@ -36,6 +36,9 @@ pub struct Pushed {
     pub added: usize,
     pub refused: Vec<Refused>,
     pub witness: Option<String>,
+    /// Purged text is still in the database's files, and goes once another program stops reading them.
+    #[serde(default)]
+    pub erasing: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,9 +78,9 @@ pub fn check_name(what: &str, name: &str) -> Result<()> {
     )))
 }
 
-/// The change in `value`, if it may be in a stream of `scope`. Both ends check what they send and take.
-pub fn admit(value: &Value, scope: Scope) -> Result<Change> {
-    let mut change = Change::deserialize(value).map_err(|error| {
+/// The change in `value`, if it may be in a stream of `scope`.
+pub fn read(value: &Value, scope: Scope) -> Result<Change> {
+    let change = Change::deserialize(value).map_err(|error| {
         Error::Invalid(format!("it cannot be read ({error}); it may be from a newer okaeri"))
     })?;
     change.check()?;
@@ -89,8 +92,17 @@ pub fn admit(value: &Value, scope: Scope) -> Result<Change> {
             "only {scope}-scope records are shared here, and no answers or checkpoints"
         )));
     }
-    let mut key = change.body.as_ref().and_then(|body| body.fact_key.clone());
-    match guard::redact_all(change.texts_mut().chain(&mut key))[..] {
+    let key = change.body.as_ref().and_then(|body| body.fact_key.as_ref());
+    if key.is_some_and(|key| guard::clean(key) != **key) {
+        return Err(Error::invalid("its fact key holds a secret; edit the record, or purge it"));
+    }
+    Ok(change)
+}
+
+/// As [`read`], for a change that is about to be sent or stored on the server.
+pub fn admit(value: &Value, scope: Scope) -> Result<Change> {
+    let mut change = read(value, scope)?;
+    match guard::redact_all(change.texts_mut())[..] {
         [] => Ok(change),
         ref rules => Err(Error::Invalid(format!(
             "it holds a secret (rule: {}); edit the record, or purge it",

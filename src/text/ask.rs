@@ -85,6 +85,11 @@ pub fn asks_for_credential(message: &str) -> bool {
         && find(message).iter().any(|ask| wants_credential(&ask.sentence))
 }
 
+/// `false` for "When do we deploy?" and "Where do we deploy?", which have the same terms.
+pub fn ask_alike(a: &str, b: &str) -> bool {
+    Wording::new(tail(a)).interrogatives() == Wording::new(tail(b)).interrogatives()
+}
+
 /// Whether a question means anything away from its conversation, as "Which approach?" does not.
 pub fn has_subject(question: &str) -> bool {
     !subject_terms(question).is_empty()

@@ -78,3 +78,8 @@ pub fn read(snapshot: &str) -> Vec<(Speaker, Range<usize>)> {
     }
     turns
 }
+
+/// Who is speaking at an offset of a snapshot.
+pub fn speaker_at(snapshot: &str, offset: usize) -> Option<Speaker> {
+    snapshot.get(..offset)?.lines().rev().find_map(Speaker::of_heading)
+}

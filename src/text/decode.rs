@@ -24,7 +24,15 @@ pub fn characters(bytes: &[u8]) -> Result<String> {
         },
     };
     // Ctrl-Z is the end-of-file mark of old Windows tools.
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']).to_owned())
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
+    // Russian in UTF-16 is valid UTF-8 too, with a control character in every other byte.
+    let controls = text.bytes().filter(|byte| *byte < b'\t').count();
+    if controls * 4 > text.len() {
+        return Err(Error::invalid(
+            "it is not text, or is UTF-16 with no byte-order mark; save the file as UTF-8",
+        ));
+    }
+    Ok(text.to_owned())
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {

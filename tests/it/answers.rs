@@ -126,3 +126,32 @@ fn a_reply_to_a_plain_ask_is_not_stored_but_the_agent_is_prompted_once() {
         world.assert_nowhere_on_disk("eu-north-1");
     }
 }
+
+#[test]
+fn a_saved_answer_stops_its_own_question_and_no_other_on_the_subject() {
+    let world = World::new();
+    let session = world.session("claude");
+    session.answer(&database(), "Postgres");
+    session.answer(&question("When should the nightly export run?", &["01:00", "04:00"]), "04:00");
+    let result =
+        json!({"questions": [database()], "answers": {database()["question"].as_str().unwrap(): "Postgres"}});
+    let content = json!([{"type": "tool_result", "tool_use_id": "t"}]);
+    session.append(
+        json!({"type": "user", "message": {"content": content}, "toolUseResult": result}).to_string(),
+    );
+    session.pre_compact();
+    let both = ["SQLite", "Postgres"];
+    for (text, options, is_stopped) in [
+        ("For the billing service, which database do we use?", &[][..], true),
+        ("Which datastore should the billing service use?", &both, true),
+        ("Should the billing service use Postgres or SQLite?", &[], true),
+        ("Which database should the search service use?", &both, false),
+        ("Which database should the billing service use in tests?", &both, false),
+        ("Which database version should the billing service use?", &[], false),
+        ("What do you want behind the search service?", &both, false),
+        ("Which queue should the billing service use?", &["SQS", "Redis"], false),
+        ("Where should the nightly export run?", &[], false),
+    ] {
+        assert_eq!(!world.session("claude").ask(&[question(text, options)]).is_empty(), is_stopped, "{text}");
+    }
+}

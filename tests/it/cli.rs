@@ -224,3 +224,18 @@ fn a_setting_is_changed_among_lines_that_are_not_strict_toml() {
     let after = "# brief_bytes = 1\ngate = thorough\nbrief_bytes = 3000 # small\nauthor = 'Мира \"М\"'\n";
     assert_eq!(std::fs::read_to_string(path).unwrap(), after);
 }
+
+#[test]
+fn input_that_is_not_text_or_not_lines_is_refused_with_its_cause() {
+    let world = World::new();
+    let no_mark: Vec<u8> = "Никогда не пушим\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    world.write("notes.md", &no_mark);
+    has(&world.fails("import notes.md"), &["not text", "UTF-8"]);
+    has(&feed(world.okaeri("remember -"), &no_mark).err, &["not text"]);
+    for array in ["[\n  {\"text\": \"one\"},\n  {\"text\": \"two\"}\n]", "[{\"text\": \"one\"}]"] {
+        let done = feed(world.okaeri("remember --jsonl -"), array.as_bytes());
+        assert_eq!((done.code, done.err.lines().count()), (1, 1));
+        has(&done.err, &["JSON array", "jq"]);
+    }
+    assert_eq!(world.records("list").len(), 0);
+}

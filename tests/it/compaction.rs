@@ -132,7 +132,7 @@ fn only_snapshots_are_removed_by_age() {
     session.send("post-compact", "PostCompact-auto", json!({}));
     world.on("2027-02-10").remember("one");
     assert_eq!(world.records("search chatter").len(), 1);
-    world.on("2030-01-01").remember("two");
+    world.on("2027-02-12").remember("two");
     assert_eq!(world.texts("list --all"), ["two", "one", "The port is 8443.", "An old fact"]);
     world.assert_nowhere_on_disk("chatter");
 }
@@ -178,4 +178,38 @@ fn an_expired_snapshot_goes_before_the_day_s_backup_even_if_nothing_is_written()
     assert_eq!(world.records("search Marmalade").len(), 1);
     world.on("2027-06-01").ok("doctor --fix");
     world.assert_nowhere_on_disk("Marmalade");
+}
+
+#[test]
+fn after_years_away_snapshots_expire_once_a_second_day_agrees_with_the_clock() {
+    let world = World::new();
+    let session = world.session("claude");
+    session.human("Passing chatter");
+    session.pre_compact();
+    for (day, left) in [("2030-01-01", 1), ("2030-01-02", 0)] {
+        world.on(day).ok("doctor --fix");
+        assert_eq!(world.records("search chatter").len(), left);
+    }
+}
+
+#[test]
+fn a_snapshot_that_was_missed_or_failed_is_made_up_by_the_next_hook() {
+    let world = World::new();
+    let session = world.session("claude");
+    session.human("Never ran");
+    session.send("post-compact", "PostCompact-auto", json!({}));
+    assert_eq!(world.texts("list --tag snapshot"), ["[Human]\nNever ran"]);
+
+    let next_hooks: [fn(&Session) -> String; 2] =
+        [|session| session.start("compact"), |session| session.prompt("answer", "Go on")];
+    for (number, next_hook) in next_hooks.iter().enumerate() {
+        session.human(&format!("Failed {number}"));
+        let obstacle = world.write(world.store().join("spool"), "in the way");
+        let lock = world.hold_lock();
+        session.pre_compact();
+        std::fs::remove_file(obstacle).unwrap();
+        drop(lock);
+        next_hook(&session);
+        assert_eq!(world.texts("list --tag snapshot")[0], format!("[Human]\nFailed {number}"));
+    }
 }

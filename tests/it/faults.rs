@@ -227,3 +227,23 @@ fn nothing_that_okaeri_does_by_itself_leaves_a_file_in_the_repository() {
     world.ok("doctor --fix");
     assert_eq!((world.records("list").len(), world.git("status --short --ignored")), (5, String::new()));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hook_that_its_timer_ends_leaves_a_line_in_the_log() {
+    let world = World::new();
+    world.brief();
+    let mut child = world.command(&program("okaeri-pre-compact")).stdin(Stdio::piped()).spawn().unwrap();
+    let _stdin = child.stdin.take();
+    let has_timer = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
+        u64::from_str_radix(caught.trim(), 16).unwrap() >> (libc::SIGALRM - 1) & 1 == 1
+    };
+    while !has_timer() {}
+    // SAFETY: the child has not been waited for, so the id is still its own.
+    unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGALRM) };
+    assert_eq!(finish(child).code, 0);
+    has(&world.ok("log"), &["pre-compact", "ran out of time"]);
+    has(&world.run("doctor").out, &["ran out of time"]);
+}

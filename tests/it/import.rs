@@ -217,12 +217,35 @@ fn only_this_project_s_own_subagent_memory_is_imported_as_shared() {
 }
 
 #[test]
-fn codex_is_spared_its_own_memories_only_while_that_feature_is_on() {
+fn codex_is_spared_only_the_memories_in_the_summary_that_it_loads() {
     let world = with_samples();
     world.ok(&format!("import {}", world.path("home/.codex/memories").display()));
     let note = world.texts("list --kind preference").remove(0);
-    for (table, is_shown) in [("features", false), ("profiles.work.features", true)] {
+    for (table, summary, is_shown) in
+        [("features", &*note, false), ("features", "", true), ("profiles.work.features", &note, true)]
+    {
+        world.write(world.path("home/.codex/memories/memory_summary.md"), summary);
         world.write(world.path("home/.codex/config.toml"), format!("[{table}]\nmemories = true\n"));
         assert_eq!(told(&world.session("codex").start("startup")).contains(&note), is_shown, "{table}");
     }
+}
+
+#[test]
+fn claude_code_s_limit_counts_characters_without_front_matter_and_comments() {
+    let world = World::new();
+    let items: String = (0..190).map(|n| format!("- {n} {}\n", "я".repeat(100))).collect();
+    let unseen = format!("---\n{}---\n<!--\n{}-->\n", "key: value\n".repeat(20), "comment\n".repeat(20));
+    world.write("notes/MEMORY.md", format!("{unseen}{items}- long {}\n- last\n", "ю ".repeat(2_600)));
+    let warnings = world.json("import notes --dry-run")["warnings"].take();
+    assert_eq!(warnings.as_array().unwrap().len(), 2, "{warnings}");
+}
+
+#[test]
+fn a_relative_folder_for_auto_memory_is_ignored_as_claude_code_ignores_it() {
+    let world = World::new();
+    world.write(world.path("home/.claude/settings.json"), r#"{"autoMemoryDirectory": "docs"}"#);
+    world.write("docs/MEMORY.md", "- Not a memory");
+    world.write(auto_memory(&world).join("MEMORY.md"), "- A memory");
+    world.ok("import");
+    assert_eq!(world.texts("list"), ["A memory"]);
 }

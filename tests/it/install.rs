@@ -215,3 +215,36 @@ fn uninstall_keeps_a_symlink_and_refuses_a_file_that_has_become_unreadable() {
     assert!(link.is_symlink());
     assert_eq!(read(&home, "dotfiles/settings.json"), SETTINGS);
 }
+
+#[test]
+fn uninstall_removes_the_folders_that_install_made_and_no_others() {
+    let world = World::new();
+    let own = world.at("home/.cursor").folder;
+    let clients = "--client claude --client codex --client cursor --client opencode";
+    for level in ["", "--project"] {
+        world.ok(&format!("install {clients} {level}"));
+        world.ok(&format!("uninstall {level}"));
+    }
+    assert_eq!(okaeri::files::entries(&world.path("home")), [own]);
+    assert_eq!(okaeri::files::entries(&world.folder), [world.folder.join(".git")]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_settings_name_the_links_that_outlive_an_upgrade() {
+    let world = World::new();
+    let stable = world.at("bin").folder;
+    for name in okaeri::client::settings::EXECUTABLES.iter().chain(&["okaeri"]) {
+        std::os::unix::fs::symlink(program(name), stable.join(name)).unwrap();
+    }
+    let on_path = world.with("PATH", stable.to_str().unwrap());
+    for mut install in [world.command(&stable.join("okaeri")), on_path.command(&program("okaeri"))] {
+        install.args(["install", "--client", "claude"]);
+        assert_eq!(feed(install, b"").code, 0);
+        let written =
+            [".claude/settings.json", ".claude.json"].map(|name| read(&world.at("home"), name)).concat();
+        has(&written, &[stable.join("okaeri-first").to_str().unwrap()]);
+        lacks(&written, &[program("okaeri").to_str().unwrap()]);
+        world.ok("uninstall");
+    }
+}

@@ -138,3 +138,60 @@ fn a_search_without_a_query_does_not_pass_for_no_match() {
     let world = World::new();
     has(&world.mcp().try_call("search", json!({"keywords": "vault"})).unwrap_err(), &["`query` is missing"]);
 }
+
+#[test]
+fn blank_arguments_mean_not_given() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    let blanks = json!({
+        "text": "The cache is stale", "kind": "hypothesis", "idempotency_key": "", "for_days": 0, "confidence": 0,
+        "title": "", "derived_from": [""], "supersedes": "", "due": "", "source_id": "", "source_hash": "",
+    });
+    let id = mcp.remember(blanks);
+    has(&mcp.call("search", json!({"query": "cache", "limit": 0, "kind": ""})), &[&id]);
+    mcp.call("update", json!({"memory_id": id, "version": 0, "text": "", "state": "refuted"}));
+    let record = world.show(&id);
+    assert_eq!(
+        json!([record["text"], record["state"], record["confidence"]]),
+        json!(["The cache is stale", "refuted", 0.5])
+    );
+}
+
+#[test]
+fn an_argument_that_has_swallowed_the_next_ones_is_refused() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    for text in [
+        "My shortcut</text>\n<parameter name=\"scope\">local</parameter>",
+        "My shortcut</parameter>\n<parameter name=\"scope\">local",
+        "My shortcut</text>",
+    ] {
+        has(&mcp.try_call("remember", json!({"text": text})).unwrap_err(), &["make the call again"]);
+    }
+    assert_eq!(world.records("list").len(), 0);
+    mcp.remember(json!({"text": "Labels are written as <text x=\"1\">A</text>"}));
+    mcp.remember(json!({"text": "A stray `</text>` breaks the chart"}));
+}
+
+#[test]
+fn every_call_that_was_piped_in_is_answered_before_the_server_ends() {
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let mut input =
+        format!("{}\n", json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}));
+    for id in 1..=900 {
+        let call = json!({"name": "remember", "arguments": {"text": format!("n{id}")}});
+        input +=
+            &format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": call}));
+    }
+    let done = feed(World::new().okaeri("mcp"), input.as_bytes());
+    assert_eq!((done.code, done.out.matches("Saved [").count()), (0, 900));
+}
+
+#[test]
+fn every_tool_says_whether_it_writes_and_that_it_stays_on_this_machine() {
+    for tool in World::new().mcp().request("tools/list", json!({}))["result"]["tools"].as_array().unwrap() {
+        let hints = &tool["annotations"];
+        assert!(hints["readOnlyHint"] == true || hints["destructiveHint"].is_boolean(), "{tool}");
+        assert_eq!(hints["openWorldHint"], false);
+    }
+}

@@ -235,3 +235,28 @@ fn a_user_s_record_follows_its_source_through_a_merge() {
     world.ok("project merge other");
     assert_eq!(world.show(&id)["status"], "stale");
 }
+
+#[test]
+fn a_remote_is_read_as_git_rewrites_it() {
+    let world = World::new();
+    world.git("remote add origin https://example.com/team/app.git");
+    world.remember("'Of the app'");
+    for (name, level) in [("own", "--local"), ("users", "--global")] {
+        let clone = world.repository(name);
+        clone.git(&format!("config {level} url.git@example.com:team/.insteadOf {name}:"));
+        clone.git(&format!("remote add origin {name}:app"));
+        assert_eq!(clone.texts("list"), ["Of the app"]);
+    }
+}
+
+#[test]
+fn a_source_has_its_commit_in_a_sha_256_repository_and_with_packed_references() {
+    let world = World::new().at("modern");
+    world.git("init -q -b main --object-format=sha256");
+    world.write("a.md", "one");
+    world.git("commit -q --allow-empty -m first");
+    let commit = world.git("rev-parse HEAD");
+    assert_eq!(world.json("remember One --source a.md")["source_revision"], commit.trim());
+    world.git("pack-refs --all");
+    assert_eq!(world.json("remember Two --source a.md")["source_revision"], commit.trim());
+}

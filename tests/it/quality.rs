@@ -40,5 +40,5 @@ fn an_answered_question_is_caught_every_time_and_reworded_most_of_the_time() {
         caught("different", false),
     ];
     println!("of {}: same, reworded with options, reworded bare, different: {counts:?}", cases.len());
-    assert!(counts[0] == cases.len() && counts[1] * 2 > cases.len(), "{counts:?}");
+    assert!(counts[0] == cases.len() && counts[1] * 2 > cases.len() && counts[3] == 0, "{counts:?}");
 }

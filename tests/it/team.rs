@@ -475,3 +475,20 @@ fn two_people_with_one_login_do_not_both_hold_a_task() {
     team.sync();
     has(&team.oleg.with("USER", "ubuntu").fails(&format!("task claim {task}")), &["claimed by mira"]);
 }
+
+#[test]
+fn a_purge_leaves_the_server_s_log_file_once_a_reader_has_let_go() {
+    let team = Team::joined();
+    if team.database.address().starts_with("postgres") {
+        return;
+    }
+    let id = team.mira.remember("'The launch is called Marmalade'");
+    team.sync();
+    let reader = rusqlite::Connection::open(team.database.address()).unwrap();
+    reader.execute_batch("BEGIN").unwrap();
+    reader.query_row("SELECT count(*) FROM changes", [], |_| Ok(())).unwrap();
+    team.mira.ok(&format!("forget {id} --purge"));
+    has(&team.mira.ok("team sync"), &["another program is reading"]);
+    drop(reader);
+    while team.database.contents().contains("Marmalade") {}
+}

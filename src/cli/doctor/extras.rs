@@ -3,7 +3,7 @@
 use super::{Context, Finding, Level};
 use crate::cli::output::local_time;
 use crate::error::Result;
-use crate::semantic::{EMBEDDER, RERANKER, install};
+use crate::semantic::{EMBEDDER, Models, RERANKER, install};
 use crate::team;
 use crate::text::plain::counted;
 
@@ -18,6 +18,10 @@ pub fn model(context: &Context, fix: bool) -> Vec<Finding> {
             ]);
         }
         let reranker = if install::verify(&folder, &RERANKER)? { "with" } else { "without" };
+        // Sound files can still fail to load, as under a limit on memory.
+        if let Some(error) = Models::open(&folder)?.and_then(|models| models.reranker_failure) {
+            return Err(error);
+        }
         let mut findings = vec![Finding::new(
             Level::Ok,
             "model",

@@ -4,10 +4,7 @@ use std::path::Path;
 
 use super::{Finding, Level};
 use crate::store::Home;
-
-/// File systems whose locks or shared memory SQLite cannot rely on, as Linux names them.
-const UNSUITABLE: [&str; 9] =
-    ["nfs", "nfs4", "cifs", "smb3", "9p", "drvfs", "vboxsf", "fuse.sshfs", "fuse.rclone"];
+use crate::store::file_system::shared_sort;
 const SYNCED_FOLDERS: [&str; 5] = ["Dropbox", "OneDrive", "Mobile Documents", "Google Drive", "Yandex.Disk"];
 
 #[cfg(unix)]
@@ -51,8 +48,7 @@ pub fn permissions(_: &Home, _: bool) -> Option<Finding> {
 
 pub fn file_system(folder: &Path) -> Option<Finding> {
     let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-    let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap_or_default();
-    let cause = unsuitable(&folder, &mounts)?;
+    let cause = shared_sort(&folder).or_else(|| synced_by(&folder))?;
     Some(
         Finding::new(
             Level::Problem,
@@ -63,28 +59,16 @@ pub fn file_system(folder: &Path) -> Option<Finding> {
     )
 }
 
-fn unsuitable<'a>(folder: &Path, mounts: &'a str) -> Option<&'a str> {
-    let mounts = mounts.lines().filter_map(|line| {
-        let mut fields = line.split(' ').skip(1);
-        Some((fields.next()?.replace("\\040", " "), fields.next()?))
-    });
-    let nearest = mounts.filter(|(point, _)| folder.starts_with(point)).max_by_key(|(point, _)| point.len());
+fn synced_by(folder: &Path) -> Option<&'static str> {
     let is_under = |name: &&str| folder.iter().any(|part| part.to_string_lossy().starts_with(name));
-    nearest
-        .map(|(_, sort)| sort)
-        .filter(|sort| UNSUITABLE.contains(sort))
-        .or_else(|| SYNCED_FOLDERS.into_iter().find(is_under))
+    SYNCED_FOLDERS.into_iter().find(is_under)
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_nearest_mount_decides_and_a_synced_folder_counts_too() {
-        let mounts = "a / ext4 rw\nb /my\\040home nfs4 rw\nc /my\\040home/disk xfs rw";
-        let of = |folder: &str| super::unsuitable(folder.as_ref(), mounts);
-        assert_eq!(
-            [of("/var/a"), of("/my home/a"), of("/my home/disk/a"), of("/u/Dropbox/a")],
-            [None, Some("nfs4"), None, Some("Dropbox")]
-        );
+    fn a_synced_folder_is_known_by_its_name() {
+        let of = |folder: &str| super::synced_by(folder.as_ref());
+        assert_eq!([of("/var/a"), of("/u/Dropbox/a")], [None, Some("Dropbox")]);
     }
 }

@@ -4,6 +4,7 @@ mod claude;
 mod codex;
 mod cursor;
 mod document;
+mod folders;
 mod hooks;
 mod json;
 mod opencode;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 pub use claude::folder as claude_folder;
 pub use codex::{folder as codex_folder, untrusted as untrusted_in_codex};
 pub use document::{Plan, SettingsFile};
+pub use folders::MadeFolders;
 pub use hooks::{EXECUTABLES, Wired, expected};
 
 use super::Client;

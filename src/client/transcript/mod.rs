@@ -7,7 +7,7 @@ mod item;
 mod lines;
 mod speech;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -35,6 +35,7 @@ pub struct Transcript {
     file: File,
     client: Client,
     pub length: u64,
+    ran_out_of_time: Cell<bool>,
     /// A searcher for each mark that lines are told by, as making one takes longer than a short line's search.
     finders: RefCell<FxHashMap<&'static str, Finder<'static>>>,
 }
@@ -43,7 +44,18 @@ impl Transcript {
     /// `None` unless `path` is a regular file that can be read.
     pub fn open(path: &Path, client: Client) -> Option<Self> {
         let file = path.is_file().then(|| File::open(path).ok())??;
-        Some(Self { length: file.metadata().ok()?.len(), file, client, finders: RefCell::default() })
+        Some(Self {
+            length: file.metadata().ok()?.len(),
+            file,
+            client,
+            finders: RefCell::default(),
+            ran_out_of_time: Cell::new(false),
+        })
+    }
+
+    /// Whether a read has stopped short of what it was after.
+    pub fn ran_out_of_time(&self) -> bool {
+        self.ran_out_of_time.get()
     }
 
     /// Hands `visit` the items after offset `from`, newest first, with how far from the end each
@@ -62,7 +74,11 @@ impl Transcript {
     ) {
         let (mut lines, mut results, mut want, started) =
             (Backwards::new(&self.file, from, self.length), Results::new(), first, Instant::now());
-        while let Some((line, offset)) = lines.next().filter(|_| started.elapsed() < PATIENCE) {
+        while let Some((line, offset)) = lines.next() {
+            if started.elapsed() > PATIENCE {
+                self.ran_out_of_time.set(true);
+                return;
+            }
             let distance = self.length - offset;
             let narrowed =
                 if want == Want::Speech && distance > REACH_BYTES { Want::HumanSpeech } else { want };

@@ -7,8 +7,8 @@ use super::{Entry, Request};
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::memory::entry::{ENTRY_BYTES, Style};
-use crate::record::{Layer, RecordId};
-use crate::store::{Row, Shelf};
+use crate::record::{Layer, Record, RecordId};
+use crate::store::{Mark, Row, Shelf};
 
 const FIRST_LOOK: usize = 32;
 const ALL_RANKS: Range<i64> = i64::MIN..i64::MAX;
@@ -173,6 +173,11 @@ impl Memory {
         Ok(())
     }
 
+    fn is_over_unattended(&self, record: &Record) -> Result<bool> {
+        let shown = self.store.reminder_mark(record, &Mark::FirstShownUnattended)?;
+        Ok(shown.and_then(|shown| record.body.reminder_end(shown)).is_some_and(|end| end <= self.today()))
+    }
+
     fn read_next(
         &self,
         section: &mut Section,
@@ -191,6 +196,13 @@ impl Memory {
             let passed_over = Shelf::holding(&stored.record).map(|shelf| (stored.record.id.clone(), shelf));
             if request.known.is_some_and(|known| known(&stored.record)) {
                 section.passed_over.extend(passed_over);
+                continue;
+            }
+            if section.heading == REMINDERS
+                && request.is_unattended
+                && self.is_over_unattended(&stored.record)?
+            {
+                section.passed_over.extend(passed_over.filter(|(_, shelf)| *shelf == Shelf::Reminders));
                 continue;
             }
             let view = self.view(stored)?;

@@ -29,6 +29,8 @@ pub struct Request<'a> {
     pub subagent: Option<Subagent<'a>>,
     /// Put after the records, inside the budget. It is already safe to inject.
     pub closing: String,
+    /// Nobody watches the session. It has reminders for days of its own, which leave the person's alone.
+    pub is_unattended: bool,
     /// Records that the client loads by itself.
     pub known: Option<&'a dyn Fn(&Record) -> bool>,
 }

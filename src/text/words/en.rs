@@ -55,6 +55,7 @@ pub const WORDS: Language = Language {
     habits: "usually, normally, typically, generally, always, ever, policy, convention, rule, rules, allowed, \
         supposed, by default, in general, in this project, in this repo, acceptable, standard, practice, \
         ^if a, ^if the, ^when a, ^when the",
+    interrogatives: ["when", "where", "who, whom, whose", "why", "how many, how much"],
     alternatives: "or, versus, vs",
     self_answers: "because, turns out, it turns out, it turned out, the answer, short answer, the cause, the culprit, \
         the reason",

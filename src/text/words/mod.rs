@@ -31,6 +31,8 @@ pub struct Language {
     /// Make a question one about how things are done in general.
     pub habits: &'static str,
     pub alternatives: &'static str,
+    /// Ask when, where, who, why and how much. Two questions that differ in these are not the same.
+    pub interrogatives: [&'static str; 5],
     /// Start the answer that a writer gives to a question of their own.
     pub self_answers: &'static str,
     /// Start a question about a cause, which writers often put only to answer it themselves.
@@ -105,6 +107,11 @@ impl Wording {
         self.phrases(list, |_| true)
     }
 
+    /// Which of the [`Language::interrogatives`] it has.
+    pub fn interrogatives(&self) -> [bool; 5] {
+        std::array::from_fn(|sort| self.phrases(|words| words.interrogatives[sort], |_| true))
+    }
+
     pub fn starts_with(&self, list: fn(&Language) -> &'static str) -> bool {
         self.phrases(list, |at| at == " ^ ".len())
     }
@@ -117,7 +124,7 @@ impl Wording {
             .count()
     }
 
-    fn phrases(&self, list: fn(&Language) -> &'static str, placed: impl Fn(usize) -> bool) -> bool {
+    fn phrases(&self, list: impl Fn(&Language) -> &'static str, placed: impl Fn(usize) -> bool) -> bool {
         let languages = if self.text.is_ascii() { &LANGUAGES[..1] } else { &LANGUAGES[..] };
         let mut phrases =
             languages.iter().flat_map(|language| list(language).split(',')).map(str::trim_ascii);

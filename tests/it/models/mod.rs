@@ -80,6 +80,46 @@ fn hub(file: impl Fn(&str) -> PathBuf + Send + 'static) -> (String, mpsc::Receiv
     (url, heard)
 }
 
+/// Answers every request with `head`, and reports each one's first line.
+fn refusing_server(head: &'static str) -> (String, mpsc::Receiver<String>) {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let (requests, heard) = mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            requests.send(request[0].clone()).unwrap();
+            write!(stream, "HTTP/1.1 {head}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n").unwrap();
+        }
+    });
+    (address, heard)
+}
+
+#[test]
+fn a_download_that_is_rate_limited_says_for_how_long_and_does_not_hammer() {
+    let (address, requests) = refusing_server("429 Too Many Requests\r\nRateLimit: \"resolvers\";r=0;t=900");
+    let world = World::new().with("HF_ENDPOINT", &format!("http://{address}"));
+    has(&world.fails("model install"), &["429", "in 900 s"]);
+    assert_eq!(requests.try_iter().count(), 1);
+}
+
+#[test]
+fn a_request_goes_to_its_scheme_s_proxy_and_never_past_one() {
+    let (proxy, requests) = refusing_server("403 Forbidden");
+    let world = World::new().with("OKAERI_TOKEN", "okt_made_up");
+    let join = "team join https://memory.invalid --project shop";
+    world
+        .with("ALL_PROXY", &format!("socks5://{proxy}"))
+        .with("HTTPS_PROXY", &format!("http://{proxy}"))
+        .fails(join);
+    has(&requests.try_recv().unwrap(), &["CONNECT memory.invalid:443"]);
+    has(
+        &world.with("HTTPS_PROXY", &format!("gopher://{proxy}")).fails(join),
+        &["HTTPS_PROXY is not a proxy's address"],
+    );
+}
+
 #[test]
 fn a_download_resumes_and_is_refused_by_its_checksum() {
     let world = World::new();
@@ -95,8 +135,14 @@ fn a_download_resumes_and_is_refused_by_its_checksum() {
 fn with_a_damaged_model_everything_goes_by_words_and_doctor_says_why() {
     let world = World::new();
     world.write(world.store().join("models/embedder-1.safetensors"), "garbage");
-    world.remember("'The staging gateway listens on port 8443'");
+    has(&world.run("remember 'The staging gateway listens on port 8443'").err, &["a model does not load"]);
     assert_eq!(world.texts("search gateway").len(), 1);
+    has(
+        &told_human(&world.session("claude").start("startup")),
+        &["a model does not load", "okaeri model install"],
+    );
+    assert_eq!(told_human(&world.session("claude").start("startup")), "");
+    assert_eq!(world.run("search gateway").err, "");
     has(&world.session("claude").stop("Tell me which port the staging gateway listens on."), &["8443"]);
     has(&world.run("doctor").out, &["problem model", "is damaged", "okaeri model install"]);
     world.ok("model remove");
