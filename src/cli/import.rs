@@ -6,7 +6,7 @@ use serde_json::json;
 use super::progress::Progress;
 use super::{Context, output};
 use crate::client::own_memory;
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Error, Result};
 use crate::exchange::Report;
 use crate::exchange::driver::{self, Format, Options};
 use crate::record::Scope;
@@ -45,7 +45,7 @@ pub(super) fn offer(context: &Context, may_ask: bool) -> Result<()> {
     } else {
         out.line(format!("\nThere are notes from other tools in:\n  {}", paths.join("\n  ")));
         if may_ask && context.agrees("Import them now?") {
-            Import::default().run(context)?;
+            Import::default().carry_out(context)?;
         } else {
             out.line("`okaeri import` brings them in; with --dry-run it only looks.");
         }
@@ -55,7 +55,11 @@ pub(super) fn offer(context: &Context, may_ask: bool) -> Result<()> {
 }
 
 pub(super) fn summary(report: &Report) -> String {
-    let more = [(report.kept_out, "forgotten here and left so"), (report.refused, "refused")];
+    let more = [
+        (report.kept_out, "forgotten here and left so"),
+        (report.retired, "forgotten as the notes are gone"),
+        (report.refused, "refused"),
+    ];
     let more: String = more
         .iter()
         .filter(|(count, _)| *count > 0)
@@ -71,6 +75,16 @@ pub(super) fn summary(report: &Report) -> String {
 
 impl Import {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        match self.carry_out(context)?.refused {
+            0 => Ok(()),
+            count => Err(Error::Invalid(format!(
+                "{} refused, as named above; mend that and import again",
+                counted(count, "item")
+            ))),
+        }
+    }
+
+    fn carry_out(self, context: &Context) -> Result<Report> {
         let (mut memory, out, mut report) = (context.memory()?, &context.out, Report::default());
         if self.dry_run {
             memory.store.rehearse()?;
@@ -100,6 +114,7 @@ impl Import {
             });
             match imported {
                 Err(error) if self.path.is_none() && error.is_refusal() => {
+                    report.refused += 1;
                     report.warnings.push(error.to_string())
                 }
                 imported => imported?,
@@ -123,6 +138,8 @@ impl Import {
                 })
             },
         )?;
-        out.flush().inspect(|()| _ = memory.embed_some())
+        out.flush()?;
+        memory.embed_some();
+        Ok(report)
     }
 }

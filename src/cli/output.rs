@@ -110,9 +110,13 @@ impl Output {
     pub fn row(&self, memory: &Memory, view: &View, passage: Option<&str>) {
         let body = &view.record.body;
         let short = |text: &str| clip(&one_line(&text[..text.floor_char_boundary(2 * ROW_BYTES)]), ROW_BYTES);
-        let label = body.answers.first().filter(|_| body.kind == Kind::Answer).or(body.title.as_ref());
+        let label = match body.kind {
+            Kind::Answer => body.answers.first().cloned(),
+            Kind::Checkpoint => body.title.clone(),
+            _ => body.label(ROW_BYTES / 2),
+        };
         let label = label
-            .map(|label| self.paint(STRONG, short(label)) + if label.ends_with('?') { " " } else { ": " })
+            .map(|label| self.paint(STRONG, short(&label)) + if label.ends_with('?') { " " } else { ": " })
             .unwrap_or_default();
         let marks = memory
             .marks(view, false)
@@ -140,7 +144,7 @@ impl Output {
                 "",
                 self.paint(BAD, "conflicts with"),
                 self.paint(ID, &rival.id),
-                short(&rival.body.text)
+                rival.body.quote(ROW_BYTES)
             ));
         }
         if !view.conflicts.is_empty() {

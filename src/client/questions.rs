@@ -41,6 +41,7 @@ fn question(item: &Value) -> Option<Question> {
     Some(Question {
         text: text(&item["question"]).or(text(&item["title"]))?,
         header: text(&item["header"]),
+        is_secret: item["isSecret"] == true,
         options: items(&item["options"]).filter_map(choice).collect(),
         ..Question::default()
     })
@@ -52,7 +53,7 @@ pub fn answered(input: &Value, response: &Value) -> Vec<Answered> {
     let parsed = response.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let answers = &parsed.as_ref().unwrap_or(response)["answers"];
     let answer = |item: &Value| {
-        let question = question(item).filter(|_| item["isSecret"] != true)?;
+        let question = question(item)?;
         let chosen =
             match item["id"].as_str().and_then(|id| answers.get(id)).or(answers.get(&question.text))? {
                 Value::String(joined) if item["multiSelect"] == true => split_choices(joined, &question),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Report;
-use super::outline::{self, Shape};
+use super::outline::{self, Block};
 use crate::memory::import::Note;
 use crate::record::{Fields, Kind};
 
@@ -21,38 +21,61 @@ pub fn recognises(text: &str) -> bool {
 }
 
 pub fn read(path: &Path, text: &str, is_ours: impl Fn(&Path) -> bool, report: &mut Report) -> Vec<Note> {
-    let (mut notes, mut others, mut group, mut applies) = (Vec::new(), BTreeSet::new(), None, false);
-    for block in outline::blocks(text) {
-        if block.title != group {
-            (group, applies) = (block.title.clone(), false);
-        }
-        let scope = block.text.lines().find(|line| line.trim().to_lowercase().starts_with("applies_to:"));
-        if let Some((_, folder)) =
-            scope.and_then(|line| line.split(';').find_map(|part| part.split_once("cwd=")))
-        {
-            let folder = folder.trim().trim_matches(['`', '"']);
-            applies = is_ours(Path::new(folder));
-            others.insert(folder.to_owned());
-        }
-        let heading = block.headings.first().map(|heading| heading.to_lowercase());
-        let section = SECTIONS.iter().find(|(name, _)| heading.as_deref() == Some(name));
-        if let Some((_, kind)) = section.filter(|_| applies && block.shape == Shape::Item) {
-            let subject =
-                group.as_deref().and_then(|title| title.split_once(':')).map_or("", |split| split.1.trim());
-            let fields = Fields {
-                text: Some(without_task_marks(&block.text).to_owned()),
-                context: Some(format!("{subject} > {}", block.headings.join(" > "))),
-                kind: Some(*kind),
-                ..Fields::default()
-            };
-            notes.push(Note { fields, line: block.line, ..Note::default() });
+    let blocks = outline::blocks(text);
+    let mut notes = Vec::new();
+    let mut others = BTreeSet::new();
+    for group in blocks.chunk_by(|a, b| a.title == b.title) {
+        let folders = folders_of(group);
+        if folders.iter().any(|folder| is_ours(Path::new(folder))) {
+            notes.extend(group.iter().filter_map(note_of));
+        } else if let Some(folder) = folders.first() {
+            others.insert(*folder);
+        } else if group.iter().any(|block| note_of(block).is_some()) {
+            let title = group[0].title.as_deref().unwrap_or_default();
+            report.warn(path, group[0].line, format!("`{title}` names no folder, and was left out; if it is this project's, put the folder after its `cwd=`"));
         }
     }
     if notes.is_empty() && !others.is_empty() {
-        let folders: Vec<String> = others.into_iter().take(5).collect();
+        let folders: Vec<&str> = others.into_iter().take(5).collect();
         report.warn(path, 0, format!("it has nothing for this project, only for {}; if the project has moved, name its old folder with --old-folder", folders.join(", ")));
     }
     notes
+}
+
+/// The folders that a group may apply to. A model writes `applies_to`, at times as prose; the
+/// lines of the group's rollouts then have the real ones.
+fn folders_of(group: &[Block]) -> Vec<&str> {
+    let lines = || group.iter().flat_map(|block| block.text.lines());
+    let is_stated = |line: &&str| line.trim().to_lowercase().starts_with("applies_to:");
+    let stated = lines().find(is_stated).and_then(|line| folder_in(line, ';')).unwrap_or_default();
+    let is_plain = Path::new(stated).is_absolute() && (!stated.contains(' ') || Path::new(stated).exists());
+    if is_plain {
+        return vec![stated];
+    }
+    let mut folders = vec![stated];
+    folders.extend(stated.split_whitespace().map(|word| word.trim_matches(['`', '"', ',', '(', ')'])));
+    folders.extend(lines().filter(|line| !is_stated(line)).filter_map(|line| folder_in(line, ',')));
+    folders.retain(|folder| Path::new(folder).is_absolute());
+    folders
+}
+
+fn folder_in(line: &str, end: char) -> Option<&str> {
+    let (_, rest) = line.split_once("cwd=")?;
+    Some(rest.split(end).next()?.trim().trim_matches(['`', '"', ')']))
+}
+
+fn note_of(block: &Block) -> Option<Note> {
+    let heading = block.headings.first()?.to_lowercase();
+    let (_, kind) = SECTIONS.iter().find(|(name, _)| heading == *name)?;
+    let subject =
+        block.title.as_deref().and_then(|title| title.split_once(':')).map_or("", |split| split.1.trim());
+    let fields = Fields {
+        text: Some(without_task_marks(&block.text).to_owned()),
+        context: Some(format!("{subject} > {}", block.headings.join(" > "))),
+        kind: Some(*kind),
+        ..Fields::default()
+    };
+    Some(Note { fields, line: block.line, ..Note::default() })
 }
 
 /// Without a closing `[Task 1]` or `[Task 1][Task 2]`.

@@ -1,5 +1,6 @@
 //! Telling what a path holds, and importing it.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,10 @@ use super::lines::Lines;
 pub use super::notes::{INDEX, loaded_part};
 use super::{Progress, Report, archive, codex, folder, knowledge_graph, notes, record_file, walk};
 use crate::error::{AtPath, Error, Result};
-use crate::memory::import::{Imported, Note};
+use crate::memory::import::{Gone, Imported, Note};
 use crate::memory::{Memory, Outcome};
 use crate::project;
-use crate::record::{Kind, LONG_TEXT_BYTES, Scope, TEXT_CHARS};
+use crate::record::{Kind, LONG_TEXT_BYTES, RecordId, Scope, TEXT_CHARS};
 use crate::text::passage;
 
 crate::words!(Format, "format", {
@@ -86,7 +87,8 @@ pub fn import(
     memory.ensure_on()?;
     let within = |name: &str| if path.is_dir() { path.join(name) } else { path.to_owned() };
     let today = memory.today();
-    let files = match format {
+    let refused_before = report.refused;
+    let mut files = match format {
         Format::Archive | Format::Records if options.scope.is_some() => {
             return Err(Error::invalid(
                 "records that okaeri exported keep their own scope; leave out --scope",
@@ -123,16 +125,44 @@ pub fn import(
             vec![(file.clone(), knowledge_graph::read(&file, File::open(&file).at("read", &file)?, report))]
         }
     };
-    save(memory, &files, options, report)
+    // An index shows that the folder is still somebody's memory, and was not emptied after an import.
+    let indexes =
+        files.iter().map(|(file, _)| file).filter(|file| file.ends_with(INDEX) && format != Format::Codex);
+    let folders: Vec<String> =
+        indexes.filter_map(|index| Some(memory.place.short_name(index.parent()?))).collect();
+    for folder in folders {
+        let names = memory.imported_under(&folder)?;
+        let deleted = names.iter().map(|name| memory.place.named_file(name)).filter(|file| !file.exists());
+        files.extend(deleted.map(|file| (file, Vec::new())));
+    }
+    let is_read_whole = report.refused == refused_before;
+    let (met, mut gone) = save(memory, &files, options, report)?;
+    if format == Format::Codex {
+        // It may only be in a group that was not taken for this project's this time.
+        let text = walk::read(&within(INDEX))?;
+        gone.retain(|note| !text.contains(note.text.lines().next().unwrap_or_default()));
+    }
+    gone.retain(|_| is_read_whole);
+    memory.write_each(
+        gone,
+        |writer, note| writer.retire(note, &met),
+        |_, outcome| match outcome {
+            Ok(is_retired) => report.retired += usize::from(is_retired),
+            Err(error) => report.refuse(path, 0, &error),
+        },
+    )
 }
 
+/// Returns the records that the files' notes are, and the notes that the files no longer have.
 fn save(
     memory: &mut Memory,
     files: &[(PathBuf, Vec<Note>)],
     options: &Options,
     report: &mut Report,
-) -> Result<()> {
+) -> Result<(HashSet<RecordId>, Vec<Gone>)> {
     let mut matched = Vec::new();
+    let mut gone = Vec::new();
+    let mut met = HashSet::new();
     for (path, notes) in files {
         let (name, (agent, scope)) = (memory.place.short_name(path), owner(path, options));
         let mut notes: Vec<Note> = notes.iter().flat_map(within_limits).collect();
@@ -140,24 +170,62 @@ fn save(
             (fields.imported_from, fields.agent, fields.scope) =
                 (Some(name.clone()), agent.clone(), options.scope.or(Some(scope)));
         }
-        matched.extend(memory.match_notes(&name, notes)?.into_iter().map(|note| (path, note)));
+        let (present, left) = memory.match_notes(&name, notes)?;
+        matched.extend(present.into_iter().map(|note| (path, note)));
+        gone.extend(left);
     }
     let (total, mut done) = (matched.len(), 0);
-    memory.write_each(matched, |writer, (_, note)| writer.import(note), |(path, matched), outcome| {
-        match outcome {
-            Ok(Imported::Unchanged) => report.unchanged += 1,
-            Ok(Imported::Retired) => report.kept_out += 1,
-            Ok(Imported::Saved(saved)) => {
-                *if saved.outcome == Outcome::Created { &mut report.created } else { &mut report.updated } += 1;
-                if !saved.redacted.is_empty() {
-                    report.warn(path, matched.note.line, format!("a secret was replaced with a placeholder (rule: {}); the file still holds it", saved.redacted.join(", ")));
+    memory.write_each(
+        matched,
+        |writer, (_, note)| writer.import(note),
+        |(path, matched), outcome| {
+            match outcome {
+                Ok((id, imported)) => {
+                    met.insert(id);
+                    count(imported, path, matched.note.line, report);
                 }
+                Err(error) => report.refuse(path, matched.note.line, &error),
             }
-            Err(error) => report.refuse(path, matched.note.line, &error),
+            done += 1;
+            (options.progress)(done, total);
+        },
+    )?;
+    Ok((met, gone))
+}
+
+fn count(imported: Imported, path: &Path, line: usize, report: &mut Report) {
+    match imported {
+        Imported::Unchanged => report.unchanged += 1,
+        Imported::Retired => report.kept_out += 1,
+        Imported::Corrected(id) => {
+            report.unchanged += 1;
+            report.warn(path, line, format!("its new wording was not taken, as {id} was corrected here; `okaeri edit {id}` changes that"));
         }
-        done += 1;
-        (options.progress)(done, total);
-    })
+        Imported::Saved(saved) => {
+            if saved.outcome == Outcome::Created {
+                report.created += 1;
+            } else {
+                report.updated += 1;
+            }
+            if saved.outcome == Outcome::Proposed {
+                report.warn(
+                    path,
+                    line,
+                    format!("{} is confirmed, so the change waits in `okaeri review`", saved.view.id()),
+                );
+            }
+            if !saved.redacted.is_empty() {
+                let rules = saved.redacted.join(", ");
+                report.warn(
+                    path,
+                    line,
+                    format!(
+                        "a secret was replaced with a placeholder (rule: {rules}); the file still holds it"
+                    ),
+                );
+            }
+        }
+    }
 }
 
 /// The subagent that a file belongs to, and the scope that its place gives it.

@@ -48,6 +48,8 @@ pub struct Report {
     pub unchanged: usize,
     /// Forgotten, replaced or purged here, and left so.
     pub kept_out: usize,
+    /// Forgotten, as their notes have left the files.
+    pub retired: usize,
     pub refused: usize,
     pub warnings: Vec<String>,
 }

@@ -10,7 +10,8 @@ use super::outline::{self, Block, Shape};
 use super::{Report, walk};
 use crate::memory::import::Note;
 use crate::record::{Fields, Kind, date};
-use crate::text::plain::{clip, one_line};
+use crate::text::lead;
+use crate::text::plain::{clip, clip_middle, one_line};
 
 pub const INDEX: &str = "MEMORY.md";
 const TYPES: [(&str, Kind); 4] = [
@@ -73,12 +74,17 @@ pub fn read_folder(folder: &Path, today: NaiveDate, report: &mut Report) -> Vec<
         let notes = if is_index(&path) {
             index(&path, &text, &mut listed, report)
         } else {
-            match listed.get(&path) {
+            let pointer: Option<&Pointer> = listed.get(&path);
+            match pointer.map(|pointer| pointer.is_loaded) {
                 None if has_index => report.warn(&path, 0, format!("it is not in {INDEX}, so Claude Code never sees it; imported all the same")),
                 Some(false) => report.warn(&path, 0, format!("its line in {INDEX} is past the 200 lines or 25,000 characters that Claude Code loads, so it has been dropping this note")),
                 _ => {}
             }
-            whole_file(&path, &front_matter::read(&text), today, report)
+            let mut notes = whole_file(&path, &front_matter::read(&text), today, report);
+            for (note, pointer) in notes.iter_mut().zip(pointer) {
+                pointer.add_to(&mut note.fields);
+            }
+            notes
         };
         files.push((path, notes));
     }
@@ -88,21 +94,63 @@ pub fn read_folder(folder: &Path, today: NaiveDate, report: &mut Report) -> Vec<
 /// One file on its own: a list gives a record an item, and anything else is one note.
 pub fn read_file(path: &Path, text: &str, today: NaiveDate, report: &mut Report) -> Vec<Note> {
     let page = front_matter::read(text);
-    let blocks = outline::facts(page.body);
+    let blocks = outline::blocks(page.body);
     let is_note = ["name", "type", "description"].iter().any(|key| page.fields.contains_key(*key));
     if is_note || blocks.iter().all(|block| block.shape != Shape::Item) {
         return whole_file(path, &page, today, report);
     }
-    blocks.into_iter().map(|block| of_block(block, &page, true)).collect()
+    blocks.into_iter().map(|block| of_block(block, &page)).collect()
 }
 
-/// Fills `listed` with the notes that the index points at, and whether Claude Code reads that far.
-fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, bool>, report: &mut Report) -> Vec<Note> {
+/// A note's line in the index.
+#[derive(Default)]
+struct Pointer {
+    /// Claude Code reads that far.
+    is_loaded: bool,
+    headings: Vec<String>,
+    /// What follows the link.
+    remark: String,
+}
+
+impl Pointer {
+    /// Gives the note what only the index says of it.
+    fn add_to(&self, fields: &mut Fields) {
+        let description = fields.context.take().unwrap_or_default();
+        let said = [fields.text.as_deref().unwrap_or_default(), &description].concat().to_lowercase();
+        let remark = Some(self.remark.as_str()).filter(|remark| !said.contains(&remark.to_lowercase()));
+        let about: Vec<&str> =
+            [description.as_str()].into_iter().chain(remark).filter(|part| !part.is_empty()).collect();
+        let parts = self.headings.iter().cloned().chain([about.join("; ")]);
+        fields.context = Some(joined(parts));
+    }
+}
+
+fn joined(parts: impl Iterator<Item = String>) -> String {
+    let parts: Vec<String> = parts.filter(|part| !part.is_empty()).collect();
+    clip_middle(&parts.join(lead::SEPARATOR), crate::record::TEXT_CHARS)
+}
+
+/// A title such as "Project memory" says nothing about what stands under it.
+fn only_names_the_file(title: &str) -> bool {
+    let lower = title.to_lowercase();
+    ["memory", "index", "notes", "памят", "заметк", ".md"].iter().any(|word| lower.contains(word))
+        && title.split_whitespace().count() <= 4
+        && !lead::limits(title)
+}
+
+fn headings_of(block: &Block, page: &Page) -> Vec<String> {
+    let titles = page.text("title").into_iter().chain(block.title.as_deref());
+    let titles = titles.filter(|title| !only_names_the_file(title)).map(str::to_owned);
+    let mut headings: Vec<String> = titles.chain(block.headings.iter().cloned()).collect();
+    headings.dedup();
+    headings
+}
+
+/// Fills `listed` with the notes that the index points at.
+fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, Pointer>, report: &mut Report) -> Vec<Note> {
     let (page, loaded_lines) = (front_matter::read(text), loaded_part(text).lines().count());
-    let blocks = outline::facts(page.body);
-    let has_chapters = blocks.windows(2).any(|pair| pair[0].title != pair[1].title);
     let mut notes = Vec::new();
-    for block in blocks {
+    for block in outline::blocks(page.body) {
         let (line, quoted) = (block.line + page.body_line - 1, clip(&one_line(&block.text), 120));
         let target = block
             .link
@@ -113,7 +161,13 @@ fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, bool>, report: &
             .map(|link| path.with_file_name(link.replace("%20", " ")))
             .filter(|path| walk::is_markdown(path))
         {
-            Some(target) if target.exists() => *listed.entry(target).or_default() |= line <= loaded_lines,
+            Some(target) if target.exists() => {
+                let remark = block.text.split_once(')').map_or("", |(_, remark)| remark);
+                let pointer = listed.entry(target).or_default();
+                pointer.is_loaded |= line <= loaded_lines;
+                pointer.headings = headings_of(&block, &page);
+                pointer.remark += one_line(remark).trim_start_matches([' ', '—', '–', '-', ':']);
+            }
             Some(_) => report.warn(path, line, format!("`{quoted}` points at a file that does not exist")),
             None => {
                 if line > loaded_lines {
@@ -125,18 +179,17 @@ fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, bool>, report: &
                         ),
                     );
                 }
-                notes.push(of_block(block, &page, has_chapters));
+                notes.push(of_block(block, &page));
             }
         }
     }
     notes
 }
 
-fn of_block(block: Block, page: &Page, with_title: bool) -> Note {
-    let headings: Vec<String> =
-        block.title.filter(|_| with_title).into_iter().chain(block.headings).collect();
+fn of_block(block: Block, page: &Page) -> Note {
+    let context = joined(headings_of(&block, page).into_iter());
     Note {
-        fields: Fields { text: Some(block.text), context: Some(headings.join(" > ")), ..Fields::default() },
+        fields: Fields { text: Some(block.text), context: Some(context), ..Fields::default() },
         line: block.line + page.body_line - 1,
         ..Note::default()
     }
@@ -151,7 +204,8 @@ fn whole_file(path: &Path, page: &Page, today: NaiveDate, report: &mut Report) -
         );
     }
     let (name, body) = (page.text("name").or(page.text("title")), page.body.trim());
-    let heading = body.split_once('\n').filter(|(first, _)| first.starts_with("# ") && name.is_none());
+    let is_title = |(first, rest): &(&str, &str)| first.starts_with("# ") && !rest.trim().is_empty();
+    let heading = body.split_once('\n').filter(is_title).filter(|_| name.is_none());
     let text =
         Some(heading.map_or(body, |(_, rest)| rest.trim())).filter(|text| !outline::blocks(text).is_empty());
     let Some(text) = text.or(page.text("description")) else { return Vec::new() };

@@ -1,16 +1,23 @@
-//! A Markdown file as a list of facts: each top-level item, table or paragraph, under its headings.
+//! A Markdown file as a list of facts: each top-level item, table or paragraph, with the headings
+//! and the lead-in that it stands under. Every statement of the file is in one or the other.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use std::ops::Range;
 
-const SHORT_BYTES: usize = 200;
-const PLACEHOLDERS: [&str; 9] =
-    ["no entries", "nothing", "none", "empty", "tbd", "n/a", "пусто", "пока нет", "нет записей"];
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
+
+use crate::text::lead;
+
+/// These say that a section is still empty. "None" says something.
+const PLACEHOLDERS: [&str; 7] =
+    ["no entries", "nothing yet", "nothing here", "none yet", "пусто", "пока нет", "нет записей"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Item,
     Table,
     Prose,
+    /// With nothing under it, so it is the statement itself.
+    Heading,
 }
 
 #[derive(Debug)]
@@ -20,26 +27,132 @@ pub struct Block {
     pub line: usize,
     /// The first-level heading above it.
     pub title: Option<String>,
-    /// The deeper headings above it, and the sentence that leads into its list.
+    /// The deeper headings above it, and the words that lead into it.
     pub headings: Vec<String>,
     /// The target of the link that an item starts with.
     pub link: Option<String>,
 }
 
+/// What stands at the top level of a file.
+enum Sort {
+    Heading(HeadingLevel),
+    Paragraph,
+    Code,
+    Table,
+    Item { link: Option<String> },
+    Comment,
+}
+
+struct Piece {
+    sort: Sort,
+    text: String,
+    line: usize,
+}
+
 pub fn blocks(text: &str) -> Vec<Block> {
     // Text pasted from a page or a word processor has a no-break space after its list markers.
-    let text = &["-", "*"].iter().fold(format!("\n{text}"), |text, mark| {
-        text.replace(&format!("\n{mark}\u{a0}"), &format!("\n{mark} "))
-    })[1..];
-    let (mut blocks, mut headings) = (Vec::<Block>::new(), Vec::<(HeadingLevel, String)>::new());
-    let (mut depth, mut line, mut counted) = (0, 1, 0);
-    let (mut lead, mut follows_prose, mut is_item_start) = (None, false, false);
-    for (event, span) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
-        let (tag, source) = match event {
-            Event::Start(tag) => (tag, text[span.clone()].trim_end()),
-            Event::End(end) => {
+    let text = format!("\n{text}").replace("\n-\u{a0}", "\n- ").replace("\n*\u{a0}", "\n* ");
+    let mut pieces = pieces(&text[1..]);
+    // A title and a comment are all that a new file of notes has.
+    if let [Piece { sort: Sort::Heading(HeadingLevel::H1), .. }, Piece { sort: Sort::Comment, .. }] =
+        pieces[..]
+    {
+        return Vec::new();
+    }
+    pieces.retain(|piece| !matches!(piece.sort, Sort::Comment));
+
+    let mut outline = Outline::default();
+    let mut pieces = pieces.into_iter().peekable();
+    while let Some(mut piece) = pieces.next() {
+        while let Some(code) =
+            pieces.next_if(|next| matches!((&piece.sort, &next.sort), (Sort::Paragraph, Sort::Code)))
+        {
+            piece.text += &format!("\n\n{}", code.text);
+        }
+        outline.take(piece, pieces.peek());
+    }
+    outline.blocks
+}
+
+#[derive(Default)]
+struct Outline {
+    blocks: Vec<Block>,
+    headings: Vec<(HeadingLevel, String)>,
+    leads: Vec<String>,
+}
+
+impl Outline {
+    fn take(&mut self, Piece { sort, text, line }: Piece, next: Option<&Piece>) {
+        let next_sort = next.map(|next| &next.sort);
+        let is_before_item = matches!(next_sort, Some(Sort::Item { .. }));
+        match sort {
+            Sort::Heading(level) => {
+                self.headings.retain(|(above, _)| *above < level);
+                let has_content = match next_sort {
+                    Some(Sort::Heading(next_level)) => *next_level > level,
+                    other => other.is_some(),
+                };
+                if !has_content {
+                    self.add(Shape::Heading, text.clone(), line, None);
+                }
+                self.headings.push((level, text));
+                self.leads.clear();
+            }
+            Sort::Item { link } => {
+                self.add(Shape::Item, text, line, link);
+                if !is_before_item {
+                    self.leads.clear();
+                }
+            }
+            Sort::Paragraph => {
+                let has_follower = next_sort.is_some_and(|next| !matches!(next, Sort::Heading(_)));
+                let leads_into = lead::of_paragraph(&text, is_before_item).filter(|_| has_follower);
+                let Some(lead::Lead { words, is_whole }) = leads_into else {
+                    self.add(Shape::Prose, text, line, None);
+                    return self.leads.clear();
+                };
+                if !is_whole {
+                    self.add(Shape::Prose, text, line, None);
+                }
+                self.leads.push(words);
+            }
+            Sort::Table | Sort::Code | Sort::Comment => {
+                self.add(
+                    if matches!(sort, Sort::Table) { Shape::Table } else { Shape::Prose },
+                    text,
+                    line,
+                    None,
+                );
+                self.leads.clear();
+            }
+        }
+    }
+
+    fn add(&mut self, shape: Shape, text: String, line: usize, link: Option<String>) {
+        if is_placeholder(&text) {
+            return;
+        }
+        let is_title = |level: &HeadingLevel| *level == HeadingLevel::H1;
+        let title = self.headings.iter().find(|(level, _)| is_title(level)).map(|(_, title)| title.clone());
+        let deeper = self.headings.iter().filter(|(level, _)| !is_title(level)).map(|(_, heading)| heading);
+        let headings = deeper.chain(&self.leads).cloned().collect();
+        self.blocks.push(Block { shape, text, line, title, headings, link });
+    }
+}
+
+fn pieces(text: &str) -> Vec<Piece> {
+    let mut found: Vec<(Sort, Range<usize>)> = Vec::new();
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES);
+    // The parser gives no event for a line such as `[docs]: https://...`.
+    let definitions: Vec<Range<usize>> =
+        parser.reference_definitions().iter().map(|(_, link)| link.span.clone()).collect();
+    let mut depth = 0;
+    let mut is_item_start = false;
+    for (event, span) in parser.into_offset_iter() {
+        let tag = match event {
+            Event::Start(tag) => tag,
+            Event::End(_) => {
                 depth -= 1;
-                lead.take_if(|_| depth == 0 && matches!(end, TagEnd::List(_)));
                 continue;
             }
             _ => {
@@ -48,67 +161,74 @@ pub fn blocks(text: &str) -> Vec<Block> {
             }
         };
         depth += 1;
-        let (shape, content) = match (depth, tag) {
-            (1, Tag::Heading { level, .. }) => {
-                headings.retain(|(above, _)| *above < level);
-                headings.push((level, heading_text(source)));
-                follows_prose = false;
-                continue;
-            }
-            (1, Tag::List(_)) => {
-                let leads_in = |last: &mut Block| {
-                    follows_prose && last.text.ends_with(':') && last.text.len() < SHORT_BYTES
-                };
-                lead = blocks.pop_if(leads_in).map(|block| block.text.trim_end_matches(':').to_owned());
-                continue;
-            }
-            (1, Tag::CodeBlock(_)) if follows_prose => {
-                blocks.last_mut().into_iter().for_each(|last| last.text += &format!("\n\n{source}"));
-                continue;
-            }
-            (2, Tag::Item) => (Shape::Item, item_text(source)),
-            (1, Tag::Table(_)) => (Shape::Table, source.to_owned()),
-            (1, Tag::HtmlBlock) if source.trim_start().starts_with("<!--") => continue,
-            (1, _) => (Shape::Prose, source.to_owned()),
+        let sort = match (depth, tag) {
+            (1, Tag::Heading { level, .. }) => Sort::Heading(level),
+            (1, Tag::List(_)) => continue,
+            (1, Tag::CodeBlock(_)) => Sort::Code,
+            (1, Tag::Table(_)) => Sort::Table,
+            (1, Tag::HtmlBlock) if text[span.clone()].trim_start().starts_with("<!--") => Sort::Comment,
+            (1, _) => Sort::Paragraph,
+            (2, Tag::Item) => Sort::Item { link: None },
             (_, Tag::Link { dest_url, .. }) if is_item_start => {
-                blocks.last_mut().into_iter().for_each(|item| item.link = Some(dest_url.to_string()));
+                if let Some((Sort::Item { link }, _)) = found.last_mut() {
+                    *link = Some(dest_url.to_string());
+                }
                 continue;
             }
             _ => continue,
         };
+        is_item_start = matches!(sort, Sort::Item { .. });
+        found.push((sort, span));
+    }
+    let is_inside = |at: usize| {
+        found[..found.partition_point(|(_, span)| span.start <= at)]
+            .last()
+            .is_some_and(|(_, span)| at < span.end)
+    };
+    let outside: Vec<_> = definitions.into_iter().filter(|span| !is_inside(span.start)).collect();
+    found.extend(outside.into_iter().map(|span| (Sort::Code, span)));
+    found.sort_by_key(|(_, span)| span.start);
+
+    let mut line = 1;
+    let mut counted = 0;
+    let piece = |(sort, span): (Sort, Range<usize>)| {
         line += text[counted..span.start].matches('\n').count();
         counted = span.start;
-        let is_kept = !is_placeholder(&content);
-        (follows_prose, is_item_start) = (is_kept && shape == Shape::Prose, is_kept && shape == Shape::Item);
-        let (title, deeper): (Vec<_>, Vec<_>) =
-            headings.iter().cloned().partition(|(level, _)| *level == HeadingLevel::H1);
-        blocks.extend(is_kept.then(|| Block {
-            shape,
-            text: content,
-            line,
-            title: title.into_iter().next().map(|(_, title)| title),
-            headings: deeper.into_iter().map(|(_, heading)| heading).chain(lead.clone()).collect(),
-            link: None,
-        }));
-    }
-    blocks
-}
-
-/// The blocks of a list of facts, without the sentence that introduces it.
-pub fn facts(text: &str) -> Vec<Block> {
-    let mut blocks = blocks(text);
-    let introduces = |first: &Block| {
-        first.shape == Shape::Prose && first.headings.is_empty() && first.text.len() < SHORT_BYTES
+        piece_of(sort, text[span].trim_end(), line)
     };
-    if blocks.first().is_some_and(introduces) && blocks.iter().any(|block| block.shape == Shape::Item) {
-        blocks.remove(0);
-    }
-    blocks
+    found.into_iter().map(piece).collect()
 }
 
+fn piece_of(sort: Sort, source: &str, line: usize) -> Piece {
+    let (sort, text) = match sort {
+        Sort::Heading(_) => (sort, heading_text(source)),
+        Sort::Item { .. } => (sort, item_text(source)),
+        Sort::Comment => match without_comments(source) {
+            rest if rest.is_empty() => (Sort::Comment, rest),
+            rest => (Sort::Paragraph, rest),
+        },
+        _ => (sort, source.to_owned()),
+    };
+    Piece { sort, text, line }
+}
+
+/// A comment that is never closed hides the rest of the file from a browser, but not from an agent.
+fn without_comments(mut source: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, rest)) = source.split_once("<!--")
+        && let Some((_, after)) = rest.split_once("-->")
+    {
+        kept += before;
+        source = after;
+    }
+    (kept + source).trim().to_owned()
+}
+
+/// Of `## Words`, or of lines above `---`.
 pub fn heading_text(source: &str) -> String {
-    let first = source.lines().next().unwrap_or_default().trim();
-    first.trim_start_matches('#').trim_end_matches(" #").trim().to_owned()
+    let is_underline = |line: &&str| line.trim().chars().all(|c| c == '-' || c == '=');
+    let lines: Vec<&str> = source.lines().filter(|line| !is_underline(line)).map(str::trim).collect();
+    lines.join(" ").trim_start_matches('#').trim_end_matches(" #").trim().to_owned()
 }
 
 /// Without its marker, and the indent that its further lines owe to the marker.

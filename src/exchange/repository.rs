@@ -136,7 +136,10 @@ fn incoming_rule(memory: &Memory, folder: &Folder, id: &RecordId) -> Result<Opti
         id: id.clone(),
         path: folder.entries[id].0.clone(),
         author,
-        text: crate::guard::clean(&body.text).into_owned(),
+        text: crate::guard::clean(
+            &(body.label(600).map(|label| label + ": ").unwrap_or_default() + &body.text),
+        )
+        .into_owned(),
         forgotten: body.forgotten,
     }))
 }

@@ -1,11 +1,17 @@
 //! Replaces secrets with a placeholder. Every text passes here on its way to disk, to the agent or
 //! to the network, and before it is cut: half a key matches no rule.
 
+mod commands;
+mod known;
+mod layout;
 mod named;
 mod shapes;
+mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+pub use known::Known;
 
 const PASSES: usize = 16;
 /// A chain of matches, each uncovered by the last, is cut after this many by taking its whole line.
@@ -13,7 +19,6 @@ const EXACT_PASSES: usize = 12;
 const PLACEHOLDER: &str = "[REDACTED:";
 /// Stands for what was said in answer to a request for a credential.
 pub const CREDENTIAL: &str = "[REDACTED:credential]";
-const REPLY_BYTES: usize = 400;
 
 /// A stretch of text that is a secret, and the rule that says so.
 type Found = (Range<usize>, &'static str);
@@ -57,10 +62,17 @@ pub fn redact<'a>(text: &'a str, fired: &mut Vec<&'static str>) -> Cow<'a, str> 
     text
 }
 
-fn redact_once<'a>(text: &'a str, fired: &mut Vec<&'static str>, whole_lines: bool) -> Cow<'a, str> {
+fn find_all(text: &str) -> Vec<Found> {
+    let present = Present::of(text);
     let mut found = Vec::new();
-    shapes::find(text, &mut found);
+    shapes::find(&present, &mut found);
+    commands::find(&present, &mut found);
     named::find(text, &mut found);
+    found
+}
+
+fn redact_once<'a>(text: &'a str, fired: &mut Vec<&'static str>, whole_lines: bool) -> Cow<'a, str> {
+    let mut found = find_all(text);
     if found.is_empty() {
         return Cow::Borrowed(text);
     }
@@ -94,24 +106,24 @@ pub fn redact_all<'a>(texts: impl IntoIterator<Item = &'a mut String>) -> Vec<&'
     fired
 }
 
-/// A short reply without the words that would be a credential if one had been asked for: a lone
-/// word, or any with a digit or a sign. `None` if it has no such word.
-pub fn as_credential(reply: &str) -> Option<String> {
-    if reply.len() > REPLY_BYTES {
-        return None;
+/// The rules whose placeholders stand in `text`.
+pub fn rules_in(text: &str) -> impl Iterator<Item = &str> {
+    let rules = text.split(PLACEHOLDER).skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
+    rules.filter(|rule| rule.len() < 30 && rule.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-'))
+}
+
+/// Why a rule takes something for a secret.
+pub fn reason(rule: &str) -> &'static str {
+    match rule {
+        "password" => "it stood where a password does",
+        "token" => "it looked random and was called a key, a token or a secret",
+        "cookie" => "it was a cookie's value",
+        "credential" => "it was given in reply to a request for a credential, or repeats a secret",
+        "connection-string" | "url-token" | "webhook-url" => "it was the secret part of a URL",
+        "authorization" => "it followed a word such as Bearer",
+        "kubernetes-secret" => "it was the data of a Kubernetes Secret",
+        _ => "it had the shape of such a key",
     }
-    let is_alone = !reply.trim().contains(char::is_whitespace);
-    let mask = |piece: &str| {
-        let word = piece.trim().trim_end_matches(['.', ',', '?']);
-        let is_odd =
-            word.trim_end_matches('!').contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+=".contains(c));
-        match word.chars().count() {
-            4.. if is_odd => piece.replace(word, CREDENTIAL),
-            6.. if is_alone => piece.replace(word, CREDENTIAL),
-            _ => piece.to_owned(),
-        }
-    };
-    Some(reply.split_inclusive(char::is_whitespace).map(mask).collect()).filter(|masked| masked != reply)
 }
 
 /// Whether `value` stands for a secret without being one: a variable, a template, a mask.

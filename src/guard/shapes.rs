@@ -24,12 +24,22 @@ const MIN_KEY_BYTES: usize = 20;
 const KEY: &str = r"[\w-]+";
 const DOTTED_KEY: &str = r"[\w.-]*[\w-]";
 
-const KEYS: [Shape; 36] = [
+const KEYS: [Shape; 42] = [
+    shape("alibaba-key", &["LTAI"], r"LTAI[A-Za-z0-9]+\b"),
+    shape("meta-token", &["EAAC", "EAAM"], r"EAA[A-Za-z0-9]+\b"),
+    shape("brevo-key", &["xkeysib-"], KEY),
+    shape("pulumi-token", &["pul-"], r"pul-[0-9a-f]+\b"),
+    shape("prefect-key", &["pnu_"], KEY),
+    shape("jwt", &["ZXlK"], r"[\w+/-]+=*"),
     shape("anthropic-key", &["sk-ant-"], KEY),
     shape("openai-key", &["sk-"], KEY),
     shape("aws-key", &["AKIA", "ASIA", "ABIA", "ACCA"], r"[A-Z0-9]+\b"),
     shape("github-token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], KEY),
-    shape("gitlab-token", &["glpat-", "glrt-", "gldt-", "glptt-", "glcbt-"], DOTTED_KEY),
+    shape(
+        "gitlab-token",
+        &["glpat-", "glrt-", "gldt-", "glptt-", "glcbt-", "glimt-", "glagent-", "gloas-"],
+        DOTTED_KEY,
+    ),
     shape(
         "slack-token",
         &["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xoxe", "xoxc-", "xapp-"],
@@ -68,7 +78,8 @@ const KEYS: [Shape; 36] = [
 ];
 
 /// Secrets that are known by what stands before them.
-const SETTINGS: [Shape; 7] = [
+const SETTINGS: [Shape; 8] = [
+    shape("webhook-url", &["webhook.office.com/"], r"[\w.]+/webhookb2/([\w@/-]+)"),
     shape("connection-string", &["://"], r#"://[^\s:/@"']*:([^\s/@"\d][^\s",]*|[^\s/"]+)@[\w\[$<{]"#),
     shape("url-token", &["://"], r"://([\w-]{24}[\w-]*)@"),
     shape("webhook-url", &["hooks.slack.com/", "discord.com/api/webhooks/"], r"[\w./]+/([\w-]{20}[\w-]*)"),
@@ -77,7 +88,7 @@ const SETTINGS: [Shape; 7] = [
         &["Bearer ", "bearer ", "Basic ", "OAuth "],
         r"\w+ +([\w.~+/-]{11}[\w.~+/-]*[\w+/]=*)",
     ),
-    shape("password", &["curl "], r#"curl [^\n]*?(?:-u|--user) *["']?[^\s:]+:([^\s"']+)"#),
+    shape("password", &["curl "], r#"curl (?:\\\n|[^\n])*?(?:-u|--user) *["']?[^\s:]+:["']?([^\s"']+)"#),
     shape("password", &["mysql", "sshpass"], r#"(?:mysql\w* (?:[^\n]*? )?-p|sshpass -p *)["']?([^\s"'`]+)"#),
     shape("password", &["IDENTIFIED BY ", "identified by "], r#"\w+ \w+ ['"]([^'"\n]+)"#),
 ];
@@ -86,11 +97,14 @@ const SETTINGS: [Shape; 7] = [
 const REACH_BYTES: usize = 16 * 1024;
 const SETTING_REACH_BYTES: usize = 600;
 
-pub fn find(text: &str, found: &mut Vec<Found>) {
-    let present = Present::of(text);
+pub fn find(present: &Present, found: &mut Vec<Found>) {
+    let text = present.text;
     static COMPILED: [OnceLock<Regex>; KEYS.len() + SETTINGS.len()] = [const { OnceLock::new() }; _];
     if present.holds("-----BEGIN ") {
         private_keys(text, found);
+    }
+    if present.holds("kind: Secret") {
+        kubernetes_secrets(text, found);
     }
     if present.holds(":A") {
         telegram_tokens(text, found);
@@ -147,15 +161,21 @@ fn is_secret(shape: &Shape, value: &str, prefix: Option<&str>) -> bool {
         Some(prefix) => {
             let rest = value.get(prefix.len()..).unwrap_or_default();
             let has_run = rest.split(['-', '_', '.']).any(|run| run.len() >= 16);
-            let is_mask = rest.bytes().rev().take(12).all(|byte| byte.eq_ignore_ascii_case(&b'x'));
+            let is_mask = rest.bytes().rev().take(12).all(|byte| b"xX.".contains(&byte));
             value.len() >= MIN_KEY_BYTES
                 && !is_mask
                 && (has_run || (has(rest, u8::is_ascii_uppercase) && is_mixed(rest)))
         }
-        None if shape.rule == "authorization" => !is_stand_in(value) && is_mixed(value),
+        // "Basic CondenseSession test" is words.
+        None if shape.rule == "authorization" => {
+            let is_words = value.split(char::is_uppercase).skip(1).all(|word| word.len() > 2)
+                && value.chars().all(char::is_alphabetic);
+            !is_stand_in(value) && is_mixed(value) && !is_words
+        }
         None => {
             !is_stand_in(value)
-                && !["password", "pass", "pwd", "пароль"].contains(&value.to_lowercase().as_str())
+                && !["password", "pass", "pwd", "token", "пароль"]
+                    .contains(&value.to_lowercase().trim_end_matches('>'))
         }
     }
 }
@@ -199,6 +219,30 @@ fn telegram_tokens(text: &str, found: &mut Vec<Found>) {
             .count();
         if digits >= 6 && key >= 30 {
             found.push((colon - digits..colon + 1 + key, "telegram-token"));
+        }
+    }
+}
+
+/// Every value under `data` or `stringData`, in each YAML document that is a Secret.
+fn kubernetes_secrets(text: &str, found: &mut Vec<Found>) {
+    for document in
+        text.split("\n---").filter(|document| document.lines().any(|line| line.trim() == "kind: Secret"))
+    {
+        let mut data_indent = None;
+        for line in document.lines().filter(|line| !line.trim().is_empty()) {
+            let indent = line.len() - line.trim_start().len();
+            data_indent = data_indent.filter(|own| indent > *own);
+            if ["data:", "stringData:"].contains(&line.trim()) {
+                data_indent = Some(indent);
+            } else if data_indent.is_some() {
+                let value =
+                    line.split_once(": ").map_or(line, |(_, value)| value).trim().trim_matches(['"', '\'']);
+                if value.len() >= 4 && !value.starts_with('#') && !value.ends_with(':') && !is_stand_in(value)
+                {
+                    let at = value.as_ptr() as usize - text.as_ptr() as usize;
+                    found.push((at..at + value.len(), "kubernetes-secret"));
+                }
+            }
         }
     }
 }

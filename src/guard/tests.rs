@@ -76,6 +76,23 @@ fn named_secrets_are_replaced_and_nothing_else_is() {
         "SMTP_PASS=@@",
         "AccountName=a;AccountKey=@@;EndpointSuffix=core",
         "https://hooks.slack.com/services/T01/B02/@@",
+        "- name: DB_PASSWORD\n  value: \"@@\"",
+        r#"{"name": "API_TOKEN", "value": "@@"}"#,
+        r#"<add key="Password" value="@@" />"#,
+        "<apiToken>\n  @@\n</apiToken>",
+        "kind: Secret\ndata:\n  dsn: @@\nmetadata:\n  name: shop",
+        "define('DB_PASSWORD', '@@');",
+        "| staging password | @@ |",
+        "| User | Password | Role |\n|---|---|---|\n| admin | @@ | owner |",
+        "docker login -u mira -p @@ registry.example.com",
+        "redis-cli -h cache -a @@ ping",
+        "curl -s \\\n  -u admin:@@ https://example.com",
+        "Cookie: theme=dark; session=@@; lang=ru",
+        "sessionid=@@",
+        "The session cookie is @@.",
+        "creds: admin / @@",
+        "Логин и пароль: admin / @@",
+        "MAPS_KEY=@@",
     ];
     for template in templates {
         let secret = random(&mut rng, ALNUM, 23) + "7";
@@ -98,6 +115,11 @@ fn passwords_that_people_choose_are_replaced() {
         ("the password is hunter2", "hunter2"),
         ("пароль: Зима2026!", "Зима2026"),
         ("пароль: ромашка", "ромашка"),
+        ("DB_PASSWORD=correct.horse.battery", "horse"),
+        ("creds: admin / swordfish", "swordfish"),
+        ("redis-cli -a swordfish", "swordfish"),
+        ("| Password | Tr0ub4dor&3 |", "Tr0ub4dor"),
+        (&format!("AWS_SECRET_ACCESS_KEY=/{}", "q7Rz+K2m/Vx9T".repeat(3)), "K2m"),
         ("password = \"correct horse battery\"", "horse"),
         ("amqp://app:p@ss/w0rd@mq.internal", "ss"),
         ("пароль от wifi: 48151623", "48151623"),
@@ -120,8 +142,24 @@ fn a_private_key_goes_whole_even_when_cut_short() {
 
 #[test]
 fn ordinary_notes_are_unchanged() {
-    let more =
-        ["token_budget = 4000", "password: see the vault", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8"];
+    let more = [
+        "token_budget = 4000",
+        "password: see the vault",
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "CACHE_KEY=deps-v2-linux",
+        "FEATURE_KEY=checkout-2027-v3",
+        "Login by password: disabled.",
+        "Вход по паролю и пароль: отключён.",
+        "password=settings.db.password",
+        "PASSWORD_FILE=/run/secrets/db and DB_PASSWORD=/run/secrets/3f9a1c7e5b2d8f4a6c0e",
+        "--- PASS: TestE2E_RewindAfterCommit (28.82s)",
+        "privateKey: Uint8Array;",
+        "| password | string | The user's password |",
+        "Login: Google / GitHub",
+        "Pass the token to docker login -p with care",
+        "validate('password', 'email')",
+        "session_id=0b8f6a52-3c1d-4e7a-9f20-6d5c4b3a2e19",
+    ];
     let notes = include_str!("../../tests/data/ordinary-notes.txt").lines().chain(more);
     let changed: Vec<_> = notes.filter(|note| clean(note) != *note).map(|note| (note, clean(note))).collect();
     assert!(changed.is_empty(), "{changed:#?}");

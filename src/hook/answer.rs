@@ -13,7 +13,8 @@ use crate::guard;
 use crate::memory::capture::Capture;
 use crate::memory::question::Question;
 use crate::store::activity::{Event, Outcome};
-use crate::text::ask::{Want, wants_credential};
+use crate::text::ask::Want;
+use crate::text::credential::Request;
 
 pub const HOOK: Hook = Hook {
     name: "okaeri-answer",
@@ -87,9 +88,8 @@ fn on_prompt(call: &Call, prompt: &str) -> Result<Reply> {
     let was_asked = claimed?.unwrap_or_else(|| {
         let reply = call.transcript().and_then(|transcript| transcript.last_exchange().1);
         reply.is_some_and(|reply| {
-            let is_lasting =
-                |question: &Question| question.want() == Want::Knowledge && !wants_credential(&question.text);
-            Question::in_message(&reply.text).iter().any(is_lasting)
+            !Request::in_message(&reply.text).is_some_and(Request::is_direct)
+                && Question::in_message(&reply.text).iter().any(|question| question.want() == Want::Knowledge)
         })
     });
     let is_reply = was_asked && !prompt.trim().is_empty();
@@ -104,11 +104,33 @@ fn on_prompt(call: &Call, prompt: &str) -> Result<Reply> {
     Ok(Message::Context(NUDGE.to_owned()).into())
 }
 
-fn keep(call: &Call, answered: Vec<Answered>) -> Result<()> {
+fn keep(call: &Call, mut answered: Vec<Answered>) -> Result<()> {
     if answered.is_empty() {
         return Ok(());
     }
-    let request = call.transcript().and_then(|transcript| transcript.last_exchange().0).map(|turn| turn.text);
+    let transcript = call.conversation(&call.session());
+    let mut request =
+        transcript.as_ref().and_then(|transcript| transcript.last_exchange().0).map(|turn| turn.text);
+    let mut known = guard::Known::default();
+    for (question, chosen) in &answered {
+        for value in chosen.iter().flat_map(|answer| question.credentials_in(answer)) {
+            known.add(value);
+            call.note_credential();
+        }
+    }
+    let mut texts = Vec::from_iter(request.as_mut());
+    for (question, chosen) in &mut answered {
+        // An answer that is a credential is refused as it stands.
+        if chosen.iter().all(|answer| question.credentials_in(answer).is_empty()) {
+            texts.extend(question.texts_mut().chain(chosen));
+        }
+    }
+    for text in texts {
+        known.remove_from(text);
+        if let Some(transcript) = &transcript {
+            transcript.remove_secrets(text);
+        }
+    }
     let event = call.payload.text("tool_use_id").or(call.payload.turn()).unwrap_or_default();
     call.capture(&call.session(), Outcome::AnswerKept, |memory, at| {
         let capture = |(question, chosen): &Answered| {

@@ -110,6 +110,18 @@ impl Call {
         Transcript::open(self.payload.transcript_path()?, self.client)
     }
 
+    /// For taking words from: it knows the secrets that this session has met.
+    pub fn conversation(&self, session: &Session) -> Option<Transcript> {
+        Some(self.transcript()?.knowing(&session.secret_places))
+    }
+
+    /// Notes that a credential is asked for or given at the transcript's end.
+    pub fn note_credential(&self) {
+        if let Some(transcript) = self.transcript() {
+            let _ = self.update(|session| session.note_secret_place(transcript.length));
+        }
+    }
+
     pub fn is_unattended(&self) -> bool {
         match self.client {
             Client::Claude => {

@@ -18,7 +18,8 @@ const TRIES: u32 = 4;
 pub fn snapshot(call: &Call) -> Result<Option<Vec<Record>>> {
     // Counted first, so that a later hook knows if this one is cut off.
     let _ = call.update(|session| session.unfinished_snapshots += 1);
-    let (session, transcript) = (call.session(), call.transcript());
+    let session = call.session();
+    let transcript = call.conversation(&session);
     let (mut saved, mut taken) = (None, None);
     call.capture(&session, Outcome::Checkpointed, |memory, at| {
         let records = saved.insert(
@@ -39,6 +40,9 @@ pub fn snapshot(call: &Call) -> Result<Option<Vec<Record>>> {
     }
     let _ = call.update(|session| {
         session.unfinished_snapshots = 0;
+        for place in transcript.iter().flat_map(Transcript::secret_places) {
+            session.note_secret_place(place);
+        }
         if let Some((id, transcript)) = taken.zip(transcript) {
             session.checkpoint = Some(id);
             session.snapshot_offset = transcript.whole_lines_length();

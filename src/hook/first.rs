@@ -13,8 +13,8 @@ use crate::memory::gate::{self, Candidate, Seen, Verdict};
 use crate::memory::question::Question;
 use crate::record::{ProjectId, digest};
 use crate::store::activity::{Event, Outcome};
-use crate::text::ask;
 use crate::text::ask::Want;
+use crate::text::credential::Request;
 use crate::text::plain::{clip, one_line};
 use crate::text::tokenizer::overlap;
 
@@ -38,6 +38,11 @@ fn handle(call: &Call) -> Result<Reply> {
         "PreToolUse" => questions::asked(payload.tool(), payload.get("tool_input")),
         _ => return Ok(Reply::default()),
     };
+    let message = payload.text("last_assistant_message").filter(|_| is_stop);
+    let wants_credential = message.and_then(Request::in_message).is_some_and(Request::is_direct);
+    if wants_credential {
+        call.note_credential();
+    }
     if questions.is_empty() {
         call.explain(|| "no asking sentence found, such as one that ends with a question mark".to_owned());
         if !is_stop {
@@ -61,8 +66,7 @@ fn handle(call: &Call) -> Result<Reply> {
     let (project, sequel, may_stop) = call.update(|session| {
         let turn = turn(call, session);
         if is_stop {
-            session.ended_asking =
-                Some(knowledge.iter().any(|question| !ask::wants_credential(&question.text)));
+            session.ended_asking = Some(!knowledge.is_empty() && !wants_credential);
         }
         (
             session.project.clone(),

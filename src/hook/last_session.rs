@@ -8,7 +8,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::call::Call;
-use super::session::push_bounded;
+use super::session::{Session, push_bounded};
 use crate::client::Client;
 use crate::client::transcript::Transcript;
 use crate::guard;
@@ -66,7 +66,8 @@ pub fn describe(call: &Call, memory: &Memory) -> Option<String> {
         Reverse(earlier.transcript.metadata().and_then(|file| file.modified()).ok())
     });
     sessions.iter().take(3).find_map(|earlier| {
-        let transcript = Transcript::open(&earlier.transcript, earlier.client)?;
+        let state: Session = call.page("session", &[earlier.client.as_str(), &earlier.session]).read();
+        let transcript = Transcript::open(&earlier.transcript, earlier.client)?.knowing(&state.secret_places);
         let (request, reply) = transcript.last_exchange();
         let last =
             reply.as_ref().or(request.as_ref())?.at.map_or(earlier.started, |at| at.max(earlier.started));

@@ -190,9 +190,8 @@ fn named<'a>(label: &str, views: impl Iterator<Item = &'a View>) -> Option<Strin
 }
 
 fn listed<'a>(records: impl Iterator<Item = &'a Record>) -> String {
-    let names: Vec<String> = records
-        .map(|record| format!("\"{}\" [{}]", clip(&one_line(&record.body.text), 100), record.id))
-        .collect();
+    let names: Vec<String> =
+        records.map(|record| format!("\"{}\" [{}]", record.body.quote(100), record.id)).collect();
     let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
     names[..names.len().min(NAMED)].join(", ") + &more
 }

@@ -29,8 +29,12 @@ fn handle(call: &Call) -> Result<Reply> {
         .text("compact_summary")
         .map(prompt::summary_part)
         .or_else(|| call.transcript()?.summary());
-    if let Some(summary) = summary {
-        call.capture(&call.session(), Outcome::Checkpointed, |_, at| {
+    if let Some(mut summary) = summary {
+        let session = call.session();
+        if let Some(transcript) = call.conversation(&session) {
+            transcript.remove_secrets(&mut summary);
+        }
+        call.capture(&session, Outcome::Checkpointed, |_, at| {
             Vec::from_iter(Capture::summary(&summary, at))
         })?;
     }

@@ -8,7 +8,7 @@ use crate::client::Client;
 use crate::client::reply::{Message, Reply};
 use crate::error::Result;
 use crate::record::digest;
-use crate::text::plain::{clip, inline};
+use crate::text::plain::inline;
 
 pub const HOOK: Hook = Hook {
     name: "okaeri-pre-compact",
@@ -38,7 +38,7 @@ fn handle(call: &Call) -> Result<Reply> {
         _ => "okaeri: these are already saved in memory, so the summary need only name their ids:\n",
     });
     for record in saved.iter().rev() {
-        let line = format!("- [{}] {}\n", record.id, clip(&inline(&record.body.text), 140));
+        let line = format!("- [{}] {}\n", record.id, inline(&record.body.quote(140)));
         text += if text.len() + line.len() + 300 <= call.config.brief_bytes { &line } else { "" };
     }
     text += "When writing the compaction summary, end it with a separate list, \"Still to save in memory\": the decisions with their reasons, agreements, \

@@ -12,6 +12,7 @@ use crate::record::{ProjectId, RecordId};
 /// A second delivery of one event, through a plugin and the settings, comes within this time.
 const ECHO_MILLISECONDS: i64 = 3_000;
 const KEPT: usize = 16;
+const NEAR_BYTES: u64 = 32 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +28,8 @@ pub struct Session {
     pub compactions: u32,
     /// How much of the transcript is in a snapshot already.
     pub snapshot_offset: u64,
+    /// Offsets in the transcript near which a credential was asked for or given.
+    pub secret_places: Vec<u64>,
     pub checkpoint: Option<RecordId>,
     /// Tries at a snapshot since the last one that came to its end.
     pub unfinished_snapshots: u32,
@@ -77,6 +80,13 @@ impl Session {
             self.contexts.len() - 1
         });
         &mut self.contexts[at].1
+    }
+
+    pub fn note_secret_place(&mut self, offset: u64) {
+        // A place is read with what stands around it.
+        if self.secret_places.iter().all(|place| place.abs_diff(offset) > NEAR_BYTES) {
+            push_bounded(&mut self.secret_places, offset);
+        }
     }
 
     /// `false` if another process has just handled the event that `key` names.

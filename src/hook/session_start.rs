@@ -180,7 +180,7 @@ fn after_compaction(call: &Call, memory: &Memory, session: &Session) -> Result<S
     if call.client == Client::Claude {
         let budget = HUMAN_WORDS_BYTES.min(call.config.brief_bytes / 4);
         let mut messages: Vec<String> = call
-            .transcript()
+            .conversation(session)
             .iter()
             .flat_map(|transcript| transcript.last_messages(budget))
             .map(|turn| turn.text)

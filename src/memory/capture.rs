@@ -86,7 +86,7 @@ impl Capture {
             return Err("it was not answered");
         } else if question.want() == Want::Permission {
             return Err("it asks for permission");
-        } else if ask::wants_credential(&question.text) {
+        } else if chosen.iter().any(|answer| !question.credentials_in(answer).is_empty()) {
             return Err("it asks for a credential");
         } else if !ask::has_subject(&question.text) {
             return Err("it has no subject of its own");

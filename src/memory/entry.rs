@@ -142,10 +142,9 @@ impl Memory {
 
     /// What follows the text: the outcome of a task, or the evidence on a hypothesis.
     fn about(&self, view: &View) -> String {
-        let evidence = view
-            .evidence
-            .first()
-            .map(|(relation, record)| format!("[{}] {relation} it: {}", record.id, record.body.text));
+        let evidence = view.evidence.first().map(|(relation, record)| {
+            format!("[{}] {relation} it: {}", record.id, record.body.quote(ENTRY_BYTES))
+        });
         view.record
             .body
             .result
@@ -157,15 +156,9 @@ impl Memory {
 
 fn line(lead: &str, record: &Record, marks: &[String], about: &str, style: Style) -> String {
     let body = &record.body;
-    let label = match (body.kind, &body.title, &body.context) {
-        (Kind::Answer, ..) if !body.answers.is_empty() => {
-            format!("\"{}\" → ", clip(&inline(&body.answers[0]), style.bytes / 3))
-        }
-        (Kind::Checkpoint, ..) => String::new(),
-        (_, Some(label), _) | (_, None, Some(label)) if !body.text.starts_with(label) => {
-            format!("{}: ", clip(&inline(label), style.bytes / 5))
-        }
-        _ => String::new(),
+    let label = match body.answers.first().filter(|_| body.kind == Kind::Answer) {
+        Some(question) => format!("\"{}\" → ", clip(&inline(question), style.bytes / 3)),
+        None => body.label(style.bytes / 2).map(|label| format!("{}: ", inline(&label))).unwrap_or_default(),
     };
     let head = |excerpt: bool| {
         let marks = marks.iter().map(|mark| clip(&inline(mark), MARK_BYTES));

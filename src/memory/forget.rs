@@ -3,7 +3,7 @@
 use super::remember::Draft;
 use super::{Memory, View, Writer};
 use crate::error::{Error, Result};
-use crate::record::{Action, ProjectId, Record, RecordId};
+use crate::record::{Action, Change, ProjectId, Record, RecordId};
 use crate::store::{Mark, spool};
 
 pub enum Target<'a> {
@@ -111,8 +111,8 @@ impl Memory {
         }
         for (record, _) in &waiting {
             let lineage = self.store.lineage(&record.clone().try_into()?)?;
-            tombstones
-                .extend(lineage.changes().iter().filter(|change| change.action == Action::Purge).cloned());
+            let is_kept = |change: &&Change| change.action == Action::Purge || change.body.is_some();
+            tombstones.extend(lineage.changes().iter().filter(is_kept).cloned());
         }
         let scrubbed = self.store.lock().map(|_lock| self.store.scrub(&tombstones))?;
         if !scrubbed.is_unfinished {

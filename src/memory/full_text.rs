@@ -54,6 +54,9 @@ impl Memory {
             ("overridden by", view.overridden_by.as_ref().map(ToString::to_string)),
         ];
         fields.extend(optional.into_iter().filter_map(|(name, value)| Some((name, value?))));
+        for rule in body.redactions() {
+            fields.push(("redacted", format!("{rule}, as {}", crate::guard::reason(&rule))));
+        }
         fields.extend(body.answers.iter().map(|question| ("answers", question.clone())));
         fields.extend(view.superseded_by.iter().map(|id| ("superseded by", id.to_string())));
         fields.extend(
@@ -64,7 +67,7 @@ impl Memory {
         }));
         fields.extend(view.blocked_by.iter().map(|id| ("blocked by", id.to_string())));
         fields.extend(view.evidence.iter().map(|(relation, other)| {
-            ("evidence", format!("{} {relation} it: {}", other.id, other.body.text))
+            ("evidence", format!("{} {relation} it: {}", other.id, other.body.quote(4_000)))
         }));
         for link in &body.links {
             let version =
@@ -82,7 +85,10 @@ impl Memory {
                 rival.id,
                 rival.version,
                 trust_mark(rival).map(|mark| format!(" ({mark})")).unwrap_or_default(),
-                indented(&rival.body.text)
+                indented(
+                    &(rival.body.label(600).map(|label| label + ":\n").unwrap_or_default()
+                        + &rival.body.text)
+                )
             );
         }
         text.extend(

@@ -74,7 +74,7 @@ impl Memory {
         let wanted = |record: &Record| record.body.is_for(agent);
         if ask::has_subject(&question.text) {
             for (view, span) in self.holding(&question_term(&question.as_stored()), CANDIDATES, wanted)? {
-                let passage = best_passage(&view.record.body.text, span, &query.main);
+                let passage = best_passage(&view.record.body, span, &query.main);
                 candidates.push(Candidate {
                     question: number,
                     view,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 
-use super::{Caller, Memory, Outcome, Saved, Writer};
+use super::{Caller, Memory, Outcome, Saved, Target, Writer};
 use crate::error::Result;
 use crate::guard;
 use crate::record::{Body, Fields, Kind, Origin, RecordId, Scope, digest};
@@ -13,6 +13,8 @@ use crate::text::tokenizer::{distinct, overlap, terms};
 
 /// A list item that shares this much with one that has gone from the file is that item, edited.
 const EDITED: f32 = 0.4;
+/// The same for one that was forgotten or corrected here. Taking new text for it would keep that text out.
+const SURELY_EDITED: f32 = 0.6;
 /// Bounds the comparing when a file was rewritten wholesale.
 const COMPARED: usize = 200;
 
@@ -25,13 +27,31 @@ pub struct Note {
     pub is_whole_file: bool,
 }
 
+/// A note as an earlier import found it.
+#[derive(Clone)]
+struct Trace {
+    /// A digest of its content then.
+    content: String,
+    record: RecordId,
+}
+
 /// A note, and what an earlier import made of it.
 pub struct Matched {
     pub note: Note,
     file: String,
     content: String,
-    /// The digest of the content that was imported, and its record.
-    earlier: Option<(String, String)>,
+    trace: Option<Trace>,
+}
+
+/// A note that its file no longer has.
+pub struct Gone {
+    name: String,
+    trace: Trace,
+    /// As it was imported.
+    pub text: String,
+    terms: Vec<String>,
+    /// New text that is taken for it would not get in.
+    is_settled: bool,
 }
 
 pub enum Imported {
@@ -39,6 +59,8 @@ pub enum Imported {
     Unchanged,
     /// Forgotten, replaced or purged since, and left so.
     Retired,
+    /// The file has reworded a note whose record was corrected here.
+    Corrected(RecordId),
 }
 
 /// Taken after the guard, since a short password could be guessed back from its hash.
@@ -47,111 +69,211 @@ fn content_of(Fields { text, title, context, kind, .. }: &Fields) -> String {
     digest(&[&clean(text), &clean(title), &clean(context), kind.map_or("", Kind::as_str)])
 }
 
+fn text_of(note: &Note) -> String {
+    guard::clean(note.fields.text.as_deref().unwrap_or_default().trim()).into_owned()
+}
+
+fn mark(file: &str, content: &str) -> Mark {
+    Mark::Note(format!("{file}{content}"))
+}
+
 impl Memory {
-    /// Pairs the notes of the file called `name` with the records that they became before.
-    pub fn match_notes(&self, name: &str, notes: Vec<Note>) -> Result<Vec<Matched>> {
+    /// Pairs the notes of the file called `name` with the records that they became before, and
+    /// returns those that have left it too.
+    pub fn match_notes(&self, name: &str, notes: Vec<Note>) -> Result<(Vec<Matched>, Vec<Gone>)> {
         let file = digest(&[name]);
-        let mut known = HashMap::new();
-        for project in self.visible() {
-            known.extend(self.store.marks_starting(project.as_str(), &Mark::Note(file.clone()))?);
+        let mut matched: Vec<Matched> = Vec::new();
+        for note in notes {
+            matched.push(Matched {
+                content: content_of(&note.fields),
+                note,
+                file: file.clone(),
+                trace: None,
+            });
         }
-        let contents: Vec<String> = notes.iter().map(|note| content_of(&note.fields)).collect();
-        let present: HashSet<&String> = contents.iter().collect();
-        // Notes that have gone from the file: by their text where a new one has it, as under a
-        // renamed heading, and otherwise by their words.
-        let is_new = |(_, content): &(&Note, &String)| !known.contains_key(*content);
-        let new_texts: HashSet<&str> = notes
-            .iter()
-            .zip(&contents)
-            .filter(is_new)
-            .filter_map(|(note, _)| note.fields.text.as_deref())
-            .collect();
-        let (mut moved, mut gone) = (HashMap::<String, Vec<_>>::new(), Vec::new());
-        for (content, id) in
-            known.iter().filter(|(content, _)| !new_texts.is_empty() && !present.contains(content))
-        {
-            let (stored, earlier) =
-                (self.store.record(&id.clone().try_into()?)?, (content.clone(), id.clone()));
-            match stored.map(|stored| (stored.seq, stored.record.body.text)).unwrap_or_default() {
-                (_, text) if new_texts.contains(text.as_str()) => {
-                    moved.entry(text).or_default().push(earlier)
+        let present: HashSet<String> = matched.iter().map(|note| note.content.clone()).collect();
+        let mut known = HashMap::new();
+        let mut gone = Vec::new();
+        for project in self.visible() {
+            // A name within a repository is another file in each project.
+            let is_this_file =
+                !project.is_user() || name.starts_with('~') || std::path::Path::new(name).is_absolute();
+            for (content, record) in self.store.marks_starting(project.as_str(), &mark(&file, ""))? {
+                let trace = Trace { content: content.clone(), record: record.try_into()? };
+                if present.contains(&content) {
+                    known.insert(content, trace);
+                } else if is_this_file {
+                    gone.push(self.gone(name, trace)?);
                 }
-                (seq, text) => gone.push((-seq, distinct(terms(&text)), earlier)),
             }
         }
-        gone.sort();
-        gone.truncate(COMPARED);
-        let pair = |(note, content): (Note, String)| {
-            let earlier = known.get(&content).map(|id| (content.clone(), id.clone()));
-            let earlier =
-                earlier.or_else(|| moved.get_mut(note.fields.text.as_ref()?)?.pop()).or_else(|| {
-                    let own = distinct(terms(note.fields.text.as_deref().filter(|_| !gone.is_empty())?));
-                    let likeness = gone.iter().map(|(_, words, _)| overlap(&own, words)).enumerate();
-                    let (at, best) = likeness.max_by(|a, b| a.1.total_cmp(&b.1))?;
-                    (note.is_whole_file || best >= EDITED).then(|| gone.swap_remove(at).2)
-                });
-            Matched { note, file: file.clone(), content, earlier }
-        };
-        Ok(notes.into_iter().zip(contents).map(pair).collect())
+        for note in &mut matched {
+            note.trace = known.get(&note.content).cloned();
+        }
+        let gone = match_by_text(&mut matched, gone);
+        let gone = match_by_words(&mut matched, gone);
+        Ok((matched, gone))
+    }
+
+    fn gone(&self, name: &str, trace: Trace) -> Result<Gone> {
+        let earlier = self.earlier(&trace.record)?;
+        let is_settled = earlier.as_ref().is_none_or(|earlier| !earlier.is_live || earlier.is_corrected());
+        let text = earlier.map(|earlier| earlier.as_imported.text).unwrap_or_default();
+        Ok(Gone { name: name.to_owned(), trace, terms: distinct(terms(&text)), text, is_settled })
+    }
+
+    /// The files under a folder that live records were imported from, by name.
+    pub fn imported_under(&self, folder: &str) -> Result<HashSet<String>> {
+        let mut names = HashSet::new();
+        let prefix = format!("{folder}/");
+        self.store.scan(&self.visible(), &Default::default(), |stored| {
+            names.extend(
+                stored.record.body.imported_from.filter(|name| stored.live && name.starts_with(&prefix)),
+            );
+            Ok(std::ops::ControlFlow::Continue(()))
+        })?;
+        Ok(names)
     }
 }
 
-impl Writer<'_> {
-    pub fn import(&self, Matched { note, file, content, earlier }: &Matched) -> Result<Imported> {
-        let now = note.modified.map_or(self.caller.now, |time| time.fixed_offset().min(self.caller.now));
-        let caller = Caller { now, origin: Origin::Import, ..self.caller.clone() };
-        let (writer, fields) = (Writer { caller: &caller, ..*self }, &note.fields);
-        let project = self.here.project.id.for_scope(fields.scope.unwrap_or(Scope::Local));
-        let mark = |content: &str| Mark::Note(format!("{file}{content}"));
-        let text = guard::clean(fields.text.as_deref().unwrap_or_default());
-        let anywhere = Mark::Note(format!("text {}", digest(&[&text])));
-        let (id, outcome) = match earlier {
-            Some((old, id)) => {
-                let id = RecordId::try_from(id.clone())?;
-                let live = self.get(&id)?.filter(|stored| stored.live);
-                if old == content {
-                    return Ok(live.map_or(Imported::Retired, |_| Imported::Unchanged));
-                }
-                self.visible()
-                    .iter()
-                    .try_for_each(|owner| self.transaction.remove_mark(owner.as_str(), &mark(old)))?;
-                let follow = |body: Body| {
-                    let tags = Some([body.tags, fields.tags.clone().unwrap_or_default()].concat());
-                    writer.edit(id.as_str(), &Fields { scope: None, tags, ..fields.clone() }, None)
-                };
-                let saved = live.map(|stored| follow(stored.record.body)).transpose()?;
-                (id, saved)
-            }
-            None => {
-                // The same words under another path, as after a move, were forgotten all the same.
-                let mut body = Body::new(Kind::Observation);
-                fields.apply(&mut body, self.today())?;
-                guard::redact_all(body.texts_mut());
-                let is_same =
-                    |old: &Body| (old.plain_text(), &old.context) == (body.plain_text(), &body.context);
-                let retired = self.store.lookalikes(&project, &body, false)?;
-                let retired = retired
-                    .into_iter()
-                    .find(|stored| is_same(&stored.record.body))
-                    .map(|stored| stored.record.id);
-                let elsewhere =
-                    self.store.mark(project.as_str(), &anywhere)?.map(RecordId::try_from).transpose()?;
-                match retired
-                    .or(elsewhere
-                        .filter(|id| self.store.lineage(id).is_ok_and(|lineage| lineage.is_purged())))
-                {
-                    Some(id) => (id, None),
-                    None => writer.remember(fields).map(|saved| (saved.view.id().clone(), Some(saved)))?,
-                }
+/// As under a renamed heading. Returns what is still unmatched.
+fn match_by_text(notes: &mut [Matched], gone: Vec<Gone>) -> Vec<Gone> {
+    let mut by_text: HashMap<String, Vec<Gone>> = HashMap::new();
+    for gone in gone {
+        by_text.entry(gone.text.clone()).or_default().push(gone);
+    }
+    for note in notes.iter_mut().filter(|note| note.trace.is_none()) {
+        if !by_text.is_empty() {
+            note.trace = by_text.get_mut(&text_of(&note.note)).and_then(Vec::pop).map(|gone| gone.trace);
+        }
+    }
+    let mut gone: Vec<Gone> = by_text.into_values().flatten().collect();
+    gone.sort_by(|a, b| a.trace.content.cmp(&b.trace.content));
+    gone
+}
+
+fn match_by_words(notes: &mut [Matched], mut gone: Vec<Gone>) -> Vec<Gone> {
+    for note in notes.iter_mut().filter(|note| note.trace.is_none()) {
+        if gone.is_empty() {
+            break;
+        }
+        let own = distinct(terms(&text_of(&note.note)));
+        let is_edit = |old: &Gone, likeness: f32| {
+            if old.is_settled {
+                likeness >= SURELY_EDITED && old.terms.first() == own.first()
+            } else {
+                likeness >= EDITED
             }
         };
-        [mark(content), anywhere]
-            .iter()
-            .try_for_each(|mark| self.transaction.set_mark(project.as_str(), mark, id.as_str()))?;
-        Ok(match outcome {
-            None => Imported::Retired,
-            Some(saved) if saved.outcome == Outcome::Unchanged => Imported::Unchanged,
-            Some(saved) => Imported::Saved(Box::new(saved)),
-        })
+        let likenesses = gone.iter().take(COMPARED).map(|old| overlap(&own, &old.terms)).enumerate();
+        let edits =
+            likenesses.filter(|(at, likeness)| note.note.is_whole_file || is_edit(&gone[*at], *likeness));
+        if let Some((at, _)) = edits.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            note.trace = Some(gone.swap_remove(at).trace);
+        }
+    }
+    gone
+}
+
+impl Writer<'_> {
+    pub fn import(&self, Matched { note, file, content, trace }: &Matched) -> Result<(RecordId, Imported)> {
+        let now = note.modified.map_or(self.caller.now, |time| time.fixed_offset().min(self.caller.now));
+        let caller = Caller { now, origin: Origin::Import, ..self.caller.clone() };
+        let writer = Writer { caller: &caller, ..*self };
+        let project = self.here.project.id.for_scope(note.fields.scope.unwrap_or(Scope::Local));
+        let anywhere = Mark::Note(format!(
+            "text {}",
+            digest(&[&guard::clean(note.fields.text.as_deref().unwrap_or_default())])
+        ));
+        let earlier = match trace {
+            Some(trace)
+                if trace.content == *content
+                    && self.get(&trace.record)?.is_some_and(|stored| stored.live) =>
+            {
+                return Ok((trace.record.clone(), Imported::Unchanged));
+            }
+            Some(trace) => {
+                self.drop_trace(file, trace)?;
+                Some(trace.record.clone())
+            }
+            None => self.retired_twin(note, &project, &anywhere)?,
+        };
+        let (id, imported) = match earlier {
+            Some(id) => (id.clone(), writer.follow(&id, note)?),
+            None => {
+                let saved = writer.remember(&note.fields)?;
+                (saved.view.id().clone(), Imported::Saved(Box::new(saved)))
+            }
+        };
+        for mark in [mark(file, content), anywhere] {
+            self.transaction.set_mark(project.as_str(), &mark, id.as_str())?;
+        }
+        match imported {
+            Imported::Saved(saved) if saved.outcome == Outcome::Unchanged => Ok((id, Imported::Unchanged)),
+            imported => Ok((id, imported)),
+        }
+    }
+
+    /// The same words under another path, as after a move, were forgotten all the same.
+    fn retired_twin(
+        &self,
+        note: &Note,
+        project: &crate::record::ProjectId,
+        anywhere: &Mark,
+    ) -> Result<Option<RecordId>> {
+        let mut body = Body::new(Kind::Observation);
+        note.fields.apply(&mut body, self.today())?;
+        guard::redact_all(body.texts_mut());
+        let is_same = |old: &Body| (old.plain_text(), &old.context) == (body.plain_text(), &body.context);
+        let retired = self.store.lookalikes(project, &body, false)?;
+        if let Some(twin) = retired.into_iter().find(|stored| is_same(&stored.record.body)) {
+            return Ok(Some(twin.record.id));
+        }
+        let elsewhere = self.store.mark(project.as_str(), anywhere)?.map(RecordId::try_from).transpose()?;
+        Ok(elsewhere.filter(|id| self.store.lineage(id).is_ok_and(|lineage| lineage.is_purged())))
+    }
+
+    fn follow(&self, id: &RecordId, note: &Note) -> Result<Imported> {
+        let Some(earlier) = self.earlier(id)?.filter(|earlier| earlier.is_live || earlier.has_left_file)
+        else {
+            return Ok(Imported::Retired);
+        };
+        if earlier.has_left_file {
+            self.restore(id.as_str(), None)?;
+        }
+        let mut saved = self.edit(id.as_str(), &earlier.news_in(&note.fields), None)?;
+        if earlier.has_left_file {
+            saved.outcome = Outcome::Updated;
+        }
+        let text = text_of(note);
+        if earlier.is_corrected() && text != earlier.as_imported.text && text != earlier.record.body.text {
+            return Ok(Imported::Corrected(id.clone()));
+        }
+        Ok(Imported::Saved(Box::new(saved)))
+    }
+
+    /// Forgets the record of a note that has left its file, unless it has been corrected here or
+    /// is among those that the import has `met`. Returns whether it is forgotten now.
+    pub fn retire(&self, Gone { name, trace, .. }: &Gone, met: &HashSet<RecordId>) -> Result<bool> {
+        let Some(earlier) = self.earlier(&trace.record)?.filter(|earlier| earlier.is_live) else {
+            return Ok(false);
+        };
+        if earlier.is_corrected() {
+            return Ok(false);
+        }
+        self.drop_trace(&digest(&[name]), trace)?;
+        let is_this_files = earlier.record.origin == Origin::Import
+            && earlier.record.body.imported_from.as_ref() == Some(name);
+        if !is_this_files || met.contains(&trace.record) {
+            return Ok(false);
+        }
+        let caller = Caller { origin: Origin::Import, ..self.caller.clone() };
+        let views = Writer { caller: &caller, ..*self }.forget(&Target::Id(trace.record.as_str()))?;
+        Ok(views.iter().all(|view| view.status.is_retired()))
+    }
+
+    fn drop_trace(&self, file: &str, trace: &Trace) -> Result<()> {
+        let mark = mark(file, &trace.content);
+        self.visible().iter().try_for_each(|owner| self.transaction.remove_mark(owner.as_str(), &mark))
     }
 }

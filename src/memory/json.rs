@@ -9,6 +9,8 @@ use super::{Hit, Memory, Revision, Saved, Similar, View};
 use crate::error::Result;
 use crate::record::{Record, Relation, Scope};
 
+const LABEL_BYTES: usize = 600;
+
 impl Memory {
     pub fn json(&self, view: &View) -> Result<Value> {
         let View {
@@ -22,7 +24,7 @@ impl Memory {
                 json!({"relation": link.relation, "to": link.to, "version": version, "change": link.change}),
             );
         }
-        let brief = |other: &Record| json!({"id": other.id, "version": other.version, "text": other.body.text, "author": other.author, "updated_at": other.updated_at});
+        let brief = |other: &Record| json!({"id": other.id, "version": other.version, "label": other.body.label(LABEL_BYTES), "text": other.body.text, "author": other.author, "updated_at": other.updated_at});
         let in_project = record.scope != Scope::User;
         let cause =
             cause.clone().or_else(|| (!conflicts.is_empty()).then(|| view.conflict_advice(usize::MAX)));
@@ -32,6 +34,9 @@ impl Memory {
         "forgotten": proposal.record.body.forgotten, "diff": view.proposed_diff(),
     })
 });
+        let redactions = body.redactions().into_iter();
+        let redactions: Vec<Value> =
+            redactions.map(|rule| json!({"reason": crate::guard::reason(&rule), "rule": rule})).collect();
         let mut object = json!({
             "id": record.id, "version": record.version, "kind": body.kind, "text": body.text, "title": body.title,
             "context": body.context, "tags": body.tags, "answers": body.answers, "options": body.options,
@@ -52,7 +57,7 @@ impl Memory {
         extend(
             &mut object,
             json!({
-                "change": record.change, "links": links,
+                "change": record.change, "links": links, "redactions": redactions, "label": body.label(LABEL_BYTES),
                 "derived_from": body.linked(Relation::DerivedFrom).collect::<Vec<_>>(),
                 "supersedes": body.linked(Relation::Supersedes).collect::<Vec<_>>(),
                 "conflicts": conflicts.iter().map(brief).collect::<Vec<_>>(),
@@ -87,7 +92,7 @@ impl Memory {
     }
 
     pub fn finding_json(&self, Finding { concern, reason, view, other }: &Finding) -> Result<Value> {
-        let other = other.as_ref().map(|other| json!({"id": other.id(), "text": other.record.body.text}));
+        let other = other.as_ref().map(|other| json!({"id": other.id(), "label": other.record.body.label(LABEL_BYTES), "text": other.record.body.text}));
         self.json_with(view, json!({"concern": concern, "reason": reason, "other": other}))
     }
 

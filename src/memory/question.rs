@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::rank::Query;
 use crate::guard;
 use crate::text::ask::{self, Want};
+use crate::text::credential::Request;
 use crate::text::plain::{clip, one_line};
 use crate::text::tokenizer::subject_terms;
 
@@ -19,6 +20,9 @@ pub struct Question {
     pub text: String,
     pub header: Option<String>,
     pub options: Vec<Choice>,
+    /// The client hides the answer as it is typed.
+    #[serde(default)]
+    pub is_secret: bool,
     /// The message that the question stands in.
     #[serde(skip)]
     pub background: String,
@@ -48,6 +52,21 @@ impl Question {
 
     pub fn want(&self) -> Want {
         *self.want.get_or_init(|| ask::want_of(&self.text))
+    }
+
+    /// What of an answer is a credential. One that was typed at a request for one is so as a whole.
+    pub fn credentials_in<'a>(&self, answer: &'a str) -> Vec<&'a str> {
+        let in_header =
+            self.header.as_deref().filter(|_| !ask::has_subject(&self.text)).and_then(Request::in_question);
+        let hidden = self.is_secret.then_some(Request::Password);
+        let Some(request) = Request::in_question(&self.text).max(in_header).max(hidden) else {
+            return Vec::new();
+        };
+        let is_offered = self.options.iter().any(|option| option.label == answer);
+        if !request.is_direct() || (is_offered && !answer.contains(|c: char| c.is_ascii_digit())) {
+            return Request::Mention.values(answer);
+        }
+        [answer.trim()].into_iter().chain(request.values(answer)).collect()
     }
 
     pub fn terms(&self) -> Vec<String> {

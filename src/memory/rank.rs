@@ -6,14 +6,15 @@ use super::holders::{Holders, Variant};
 use super::scores::Scores;
 use super::{Memory, View};
 use crate::error::Result;
-use crate::record::{Record, RecordId};
+use crate::record::{Body, Kind, Record, RecordId};
 use crate::store::{Row, Run};
-use crate::text::tokenizer;
+use crate::text::{lead, passage, tokenizer};
 
 pub(super) const MAX_TERMS: usize = 48;
 /// How many of the records that hold one exact term are read at most.
 const MAX_HOLDERS: usize = 200;
 const COLD: f32 = 0.75;
+const LEAD_BYTES: usize = 120;
 /// Neighbours in the query that are neighbours in a passage earn this share of a term more.
 const PHRASE: f32 = 0.5;
 /// Rarity is judged as if the store had this many more passages, none with the term. In a store
@@ -250,16 +251,24 @@ impl Ranking<'_> {
 }
 
 /// The part of a record's text to show for a match: at most an entry's worth, around the terms.
-pub(super) fn best_passage(text: &str, span: Range<usize>, terms: &[String]) -> String {
-    let text = text.get(span).unwrap_or(text);
-    if text.len() <= crate::text::passage::PASSAGE_BYTES {
-        return text.trim().to_owned();
-    }
-    let pieces = crate::text::passage::pack(text, crate::text::passage::PASSAGE_BYTES)
-        .into_iter()
-        .map(|span| &text[span]);
-    let held = |piece: &&str| {
-        tokenizer::distinct(tokenizer::terms(piece)).iter().filter(|term| terms.contains(term)).count()
+/// It starts with the heading and the lead-in that it stands under.
+pub(super) fn best_passage(body: &Body, span: Range<usize>, terms: &[String]) -> String {
+    let whole = &body.text;
+    let span = if whole.get(span.clone()).is_some() { span } else { 0..whole.len() };
+    let text = &whole[span.clone()];
+    let held = |piece: &Range<usize>| {
+        let own = tokenizer::distinct(tokenizer::terms(&text[piece.clone()]));
+        own.iter().filter(|term| terms.contains(term)).count()
     };
-    pieces.rev().max_by_key(held).unwrap_or(text).to_owned()
+    let best = match &passage::pack(text, passage::PASSAGE_BYTES)[..] {
+        [] => return String::new(),
+        [only] => only.clone(),
+        pieces => pieces.iter().rev().max_by_key(|piece| held(piece)).cloned().unwrap_or_default(),
+    };
+    let above =
+        if body.kind == Kind::Checkpoint { Vec::new() } else { lead::above(whole, span.start + best.start) };
+    if above.is_empty() {
+        return text[best].to_owned();
+    }
+    format!("{}: […] {}", lead::fitted(&above, LEAD_BYTES), &text[best])
 }

@@ -31,7 +31,7 @@ impl Memory {
         for (ranked, meaning) in found {
             let score = bearing(&ranking, ranked.matched).max(closeness(meaning));
             if score >= 0.5 {
-                let passage = best_passage(&ranked.view.record.body.text, ranked.span, &query.main);
+                let passage = best_passage(&ranked.view.record.body, ranked.span, &query.main);
                 hits.push(Hit { view: ranked.view, score, passage });
             }
         }
@@ -63,11 +63,7 @@ impl Memory {
         let mut hits: Vec<Hit> = Vec::new();
         for (view, span) in found {
             if hits.iter().all(|hit| hit.view.id() != view.id()) {
-                hits.push(Hit {
-                    passage: best_passage(&view.record.body.text, span, &terms),
-                    score: 1.0,
-                    view,
-                });
+                hits.push(Hit { passage: best_passage(&view.record.body, span, &terms), score: 1.0, view });
             }
         }
         confirmed_first(&mut hits, |hit| (&hit.view, hit.score));

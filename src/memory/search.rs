@@ -141,7 +141,7 @@ impl Memory {
             && let Some(close) = self.closest(&texts, &mut ranking, limit, |record| filter.admits(record))?
         {
             let hit = |(ranked, Meaning { score, .. }): (Ranked, Meaning)| Hit {
-                passage: best_passage(&ranked.view.record.body.text, ranked.span, &query.main),
+                passage: best_passage(&ranked.view.record.body, ranked.span, &query.main),
                 view: ranked.view,
                 score,
             };
@@ -155,7 +155,7 @@ impl Memory {
             && let Some(ranked) = ranking.next(|record| filter.admits(record))?
         {
             if filter.admits_status(&ranked.view) {
-                let passage = best_passage(&ranked.view.record.body.text, ranked.span, &query.main);
+                let passage = best_passage(&ranked.view.record.body, ranked.span, &query.main);
                 hits.push(Hit { view: ranked.view, score: ranked.matched.score, passage });
             }
         }
@@ -185,7 +185,7 @@ impl Memory {
             wanted.iter().all(|word| own.contains(word))
         };
         let hit = |view: View| Hit {
-            passage: best_passage(&view.record.body.text, 0..usize::MAX, terms),
+            passage: best_passage(&view.record.body, 0..usize::MAX, terms),
             score: 0.0,
             view,
         };

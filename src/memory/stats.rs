@@ -9,7 +9,6 @@ use super::Memory;
 use crate::error::Result;
 use crate::record::RecordId;
 use crate::store::activity::{self, Event, Outcome};
-use crate::text::plain::{clip, one_line};
 
 const LISTED: usize = 10;
 
@@ -89,7 +88,7 @@ impl Memory {
                 .transpose()?
                 .map(|stored| Some(stored).filter(|stored| stored.live))
                 .transpose()?;
-            let text = text.map(|stored| clip(&one_line(&clip(&stored.record.body.text, 400)), 100));
+            let text = text.map(|stored| stored.record.body.quote(100));
             Some(text.map(|text| Showings {
                 id: id.clone(),
                 times: times.get(id).copied().unwrap_or(0),

@@ -157,7 +157,7 @@ fn wording(
 /// that was merely asked answers nothing, so the match is cut down to the rest.
 fn evidence(ranked: &mut Ranked, query: &Query) -> String {
     let body = &ranked.view.record.body;
-    let passage = best_passage(&body.text, ranked.span.clone(), &query.main);
+    let passage = best_passage(body, ranked.span.clone(), &query.main);
     if body.kind != Kind::Checkpoint {
         return passage;
     }

@@ -6,7 +6,7 @@ use super::entry::Style;
 use super::{Memory, View};
 use crate::error::Result;
 use crate::record::{ChangeId, Record, RecordId, Relation};
-use crate::text::plain::{clip, inline};
+use crate::text::plain::inline;
 
 pub struct Step {
     pub id: RecordId,
@@ -97,7 +97,7 @@ impl Memory {
                     text += &format!(
                         "; CHANGED since (now version {}), then: {}",
                         now.record.version,
-                        clip(&inline(&then.body.text), 300)
+                        inline(&then.body.quote(300))
                     );
                 }
                 text.push('\n');

@@ -160,6 +160,18 @@ impl Transaction<'_> {
         Ok(true)
     }
 
+    /// Puts these bodies in place of those that the changes were written with, where the log has them.
+    pub fn replace_bodies(&self, changes: &[Change]) -> Result<()> {
+        let mut records = std::collections::BTreeSet::new();
+        for change in changes {
+            let Some(body) = &change.body else { continue };
+            let sql = "UPDATE bodies SET body = ? WHERE seq = (SELECT seq FROM changes WHERE id = ?)";
+            self.execute(sql, [&to_json(body), change.id.as_str()])?;
+            records.insert(&change.record);
+        }
+        records.into_iter().try_for_each(|record| self.refresh(record))
+    }
+
     pub(super) fn erase_bodies(&self, record: &RecordId) -> Result<()> {
         self.execute(
             "DELETE FROM bodies WHERE seq IN (SELECT seq FROM changes WHERE record = ?)",

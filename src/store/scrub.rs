@@ -5,7 +5,7 @@ use std::fs::File;
 use super::maintain::remove_database;
 use super::{Store, Transaction, check_version};
 use crate::error::{Error, Result};
-use crate::record::Change;
+use crate::record::{Action, Change};
 
 #[derive(Default)]
 pub struct Scrubbed {
@@ -24,7 +24,7 @@ impl Scrubbed {
 
 impl Store {
     /// Leaves no trace of purged records in the file's free pages, the WAL or the backups. The
-    /// caller holds the lock.
+    /// caller holds the lock. `tombstones` are purges, and versions whose secrets have been taken out.
     pub fn scrub(&self, tombstones: &[Change]) -> Scrubbed {
         let mut scrubbed = Scrubbed::default();
         super::vectors::Vectors::erase(&self.home, tombstones.iter().map(|tombstone| &tombstone.record));
@@ -56,7 +56,10 @@ impl Store {
     fn take_tombstones(&self, tombstones: &[Change]) -> Result<()> {
         check_version(&self.connection)?;
         let transaction = Transaction::begin(self)?;
-        tombstones.iter().try_for_each(|tombstone| transaction.append(tombstone.clone()))?;
+        for purge in tombstones.iter().filter(|tombstone| tombstone.action == Action::Purge) {
+            transaction.append(purge.clone())?;
+        }
+        transaction.replace_bodies(tombstones)?;
         transaction.commit()?;
         self.compact()
     }

@@ -73,18 +73,6 @@ pub fn want_of(question: &str) -> Want {
     }
 }
 
-/// Whether the answer would be a credential itself, as opposed to a fact about one.
-pub fn wants_credential(question: &str) -> bool {
-    let wording = Wording::new(question);
-    wording.has(|words| words.credentials) && !wording.has(|words| words.credential_facts)
-}
-
-/// Whether a free-form message asks the human to type a credential.
-pub fn asks_for_credential(message: &str) -> bool {
-    Wording::new(tail(message)).has(|words| words.credentials)
-        && find(message).iter().any(|ask| wants_credential(&ask.sentence))
-}
-
 /// `false` for "When do we deploy?" and "Where do we deploy?", which have the same terms.
 pub fn ask_alike(a: &str, b: &str) -> bool {
     Wording::new(tail(a)).interrogatives() == Wording::new(tail(b)).interrogatives()

@@ -2,8 +2,10 @@
 
 pub mod ask;
 pub mod conversation;
+pub mod credential;
 pub mod decode;
 pub mod diff;
+pub mod lead;
 pub mod passage;
 pub mod plain;
 pub mod quality;

@@ -56,7 +56,9 @@ pub fn feed(parser: &str, bytes: &[u8]) {
             assert!(!plain::inline(text).contains(['\n', '\u{1b}']) && plain::clip(text, 50).len() <= 50);
         }
         "ask" => {
-            drop((ask::statements(text), ask::has_subject(text), ask::wants_credential(text)));
+            drop((ask::statements(text), ask::has_subject(text)));
+            let request = okaeri::text::credential::Request::in_message(text);
+            drop(request.unwrap_or(okaeri::text::credential::Request::Password).values(text));
             Question::in_message(text).iter().for_each(|question| drop((question.want(), question.terms())));
         }
         other => panic!("there is no parser {other}"),

@@ -36,14 +36,16 @@ fn with_samples() -> World {
 fn the_samples_are_found_and_give_their_records_and_warnings() {
     let world = with_samples();
     has(
-        &world.ok("import --dry-run"),
-        &["/memory (notes)", "agent-memory (subagent-memory)", "would import 27 new records"],
+        &world.run("import --dry-run").out,
+        &["/memory (notes)", "agent-memory (subagent-memory)", "would import 28 new records"],
     );
     assert!(!world.store().exists());
     let sources = || {
         files_under(&auto_memory(&world)).iter().map(|path| std::fs::read(path).unwrap()).collect::<Vec<_>>()
     };
-    let (before, report) = (sources(), world.at("app/src").json("import"));
+    let (before, report) = (sources(), world.at("app/src").run("import --json"));
+    assert_eq!(report.code, 1, "one line of the samples is broken");
+    let report: Value = serde_json::from_str(&report.out).unwrap();
     let warnings = report["warnings"].as_array().unwrap().iter().map(|warning| {
         let (path, message) = warning.as_str().unwrap().split_once(':').unwrap();
         format!("{}:{message}", path.rsplit('/').next().unwrap())
@@ -52,7 +54,7 @@ fn the_samples_are_found_and_give_their_records_and_warnings() {
     assert_eq!(world.records("list --tag feedback")[0]["updated_at"], "2026-03-04T09:15:00Z");
     assert_eq!(world.texts("search 'акты осмотра'").len(), 2);
     has(&world.ok("review"), &["unconfirmed_rule", "Каждую миграцию"]);
-    has(&world.ok("import"), &["0 new records, 0 new versions, 27 unchanged"]);
+    has(&world.run("import").out, &["0 new records, 0 new versions, 28 unchanged"]);
     assert_eq!(sources(), before);
 }
 
@@ -150,6 +152,7 @@ fn long_notes_become_documents_and_a_bad_file_stops_nothing() {
     )
     .unwrap();
     let done = world.run("import notes");
+    assert_eq!(done.code, 1);
     has(&done.out, &["4 new records", "1 refused"]);
     has(&done.err, &["latin1.md: line 1 is not UTF-8", "key.md:1: a secret was replaced"]);
     assert_eq!(world.records("list --kind document").len(), 3);
@@ -182,7 +185,7 @@ fn install_offers_the_import_and_leaves_auto_memory_on() {
     let world = with_samples();
     has(&world.ok("install --client claude"), &["`okaeri import` brings them in", "autoMemoryEnabled"]);
     assert!(world.records("list").is_empty());
-    has(&world.on_terminal("install --client claude", "y\n").out, &["Imported 27 new records"]);
+    has(&world.on_terminal("install --client claude", "y\n").out, &["Imported 28 new records"]);
     lacks(&std::fs::read_to_string(world.path("home/.claude/settings.json")).unwrap(), &["autoMemory"]);
 }
 
@@ -248,4 +251,23 @@ fn a_relative_folder_for_auto_memory_is_ignored_as_claude_code_ignores_it() {
     world.write(auto_memory(&world).join("MEMORY.md"), "- A memory");
     world.ok("import");
     assert_eq!(world.texts("list"), ["A memory"]);
+}
+
+#[test]
+fn a_codex_group_whose_folder_is_prose_is_found_by_its_rollouts_or_named() {
+    let world = World::new();
+    let here = world.folder.display();
+    let group = |name: &str, stated: &str, rollout: &str| {
+        format!(
+            "# Task Group: {name}\n\napplies_to: cwd={stated}; reuse_rule=x\n\n### rollout_summary_files\n\n- a.md ({rollout}updated_at=1)\n\n## Reusable knowledge\n\n- Known in {name}\n\n"
+        )
+    };
+    let groups = [
+        group("one", &format!("{here} and its worktrees"), ""),
+        group("two", "this repository", &format!("cwd={here}, ")),
+        group("three", "anywhere", ""),
+    ];
+    world.write("../codex/MEMORY.md", groups.concat());
+    has(&world.run("import ../codex").err, &["`Task Group: three` names no folder"]);
+    assert_eq!(world.texts("list"), ["Known in two", "Known in one"]);
 }

@@ -15,6 +15,7 @@ mod fuzzed;
 mod gate;
 mod graph;
 mod import;
+mod import_meaning;
 mod index;
 mod install;
 mod limits;

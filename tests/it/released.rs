@@ -26,8 +26,21 @@ fn assert_holds(actual: &[Value], expected: &[Value], except: &[&str]) {
         for (field, value) in
             expected.as_object().unwrap().iter().filter(|(field, _)| !except.contains(&field.as_str()))
         {
-            assert_eq!(&actual[field], value, "{field} of {}", expected["text"]);
+            assert_eq!(&as_known(&actual[field], value), value, "{field} of {}", expected["text"]);
         }
+    }
+}
+
+/// `actual` without the fields that its objects have gained since `expected` was written.
+fn as_known(actual: &Value, expected: &Value) -> Value {
+    match (actual, expected) {
+        (Value::Object(_), Value::Object(fields)) => {
+            fields.iter().map(|(key, field)| (key.clone(), as_known(&actual[key], field))).collect()
+        }
+        (Value::Array(items), Value::Array(known)) if items.len() == known.len() => {
+            items.iter().zip(known).map(|(item, known)| as_known(item, known)).collect()
+        }
+        _ => actual.clone(),
     }
 }
 
@@ -60,6 +73,45 @@ fn every_released_store_archive_and_folder_opens_whole() {
             &["project", "project_name", "version", "origin", "created_at", "links", "conflicts"],
         );
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn of_a_format_1_store_or_archive_just_what_the_person_wrote_or_confirmed_is_confirmed() {
+    let [stored, archived] = [(); 2].map(|()| World::new());
+    stored.write(stored.store().join("memory.db"), fs::read(data("format-1/memory.db")).unwrap());
+    stored.ok("project link shop");
+    archived.on_terminal(&format!("import {}", data("format-1/archive").display()), "");
+    for world in [&stored, &archived] {
+        let mut records = world.records("list --layer core");
+        records.sort_by_key(|record| record["text"].to_string());
+        let trust: Vec<Value> =
+            records.iter().map(|record| json!([record["text"], record["unconfirmed"]])).collect();
+        assert_eq!(
+            json!(trust),
+            json!([
+                ["An agent's core fact", true],
+                ["An agent's preference", true],
+                ["An agent's rule", true],
+                ["Confirmed by the person", false],
+                ["Reworded by an agent", true],
+                ["Tagged by an agent", false],
+                ["The person's preference", false],
+                ["The person's rule", false],
+            ])
+        );
+    }
+}
+
+#[test]
+fn the_settings_that_format_1_wrote_all_apply() {
+    let world = World::new();
+    world.write(world.store().join("config.toml"), fs::read(data("format-1/config.toml")).unwrap());
+    let expected = json!({
+        "gate": "thorough", "brief_bytes": 4000, "capture_answers": false, "capture_compaction": true, "recall_prompts": false,
+        "recall_files": true, "last_session": true, "snapshot_days": 7, "author": "Мира К.",
+    });
+    assert_eq!((world.json("config"), world.run("config").err), (expected, String::new()));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod clients;
 mod extras;
 mod folder;
+mod secrets;
 mod store;
 
 use clap::Args;
@@ -27,6 +28,9 @@ pub struct Doctor {
     /// Mend what is safe to: permissions, the clients' wiring, the day's backup, missing vectors
     #[arg(long)]
     fix: bool,
+    /// Erase for good the secrets that the guard finds in stored records; the rest of each stays
+    #[arg(long)]
+    purge_secrets: bool,
 }
 
 crate::words!(Level, "level", { Ok = "ok", Note = "note", Problem = "problem" });
@@ -69,7 +73,11 @@ impl Doctor {
         } else if self.rebuild {
             findings.push(store::rebuild(context)?);
         }
+        if self.purge_secrets {
+            findings.extend(secrets::purge(context)?);
+        }
         findings.extend(store::check(context, self.fix));
+        findings.extend(secrets::check(context));
         findings.extend(context.config.problems.iter().map(|problem| {
             Finding::new(Level::Problem, "config", problem)
                 .then("mend that line; `okaeri config` lists the settings")

@@ -9,7 +9,6 @@ use crate::client::prompt;
 use crate::client::questions::Answered;
 use crate::guard;
 use crate::memory::question::Question;
-use crate::text::ask;
 use crate::text::conversation::{Speaker, Turn};
 
 /// A call of one of okaeri's own MCP tools.
@@ -20,6 +19,8 @@ pub struct MemoryCall {
 
 pub enum Item {
     Said(Turn),
+    /// Answers to a question tool, and the credentials that were taken out of them.
+    Chose(Turn, Vec<String>),
     Asked(Vec<Question>),
     Called(MemoryCall),
     /// With the summary, where the transcript has it in the clear.
@@ -46,23 +47,18 @@ impl Item {
     }
 
     pub fn answers(answered: &[Answered], record: &Value) -> Option<Self> {
-        let line = |(question, chosen): &Answered| {
-            // On its own, a password in an answer has no word beside it for the guard to go by.
-            let answer = if ask::wants_credential(&question.text) {
-                guard::CREDENTIAL.to_owned()
-            } else {
-                chosen.join(", ")
-            };
-            format!("{} → {answer}", question.text.replace(['?', '\n'], " ").trim())
-        };
-        Self::said(Speaker::Choice, &answered.iter().map(line).collect::<Vec<_>>().join("\n"), record)
-    }
-
-    pub fn into_clean(mut self) -> Self {
-        if let Self::Said(turn) = &mut self {
-            guard::redact_all([&mut turn.text]);
+        let mut lines = Vec::new();
+        let mut credentials = Vec::new();
+        for (question, chosen) in answered {
+            let own: Vec<&str> = chosen.iter().flat_map(|answer| question.credentials_in(answer)).collect();
+            let answer = if own.is_empty() { chosen.join(", ") } else { guard::CREDENTIAL.to_owned() };
+            credentials.extend(own.into_iter().map(str::to_owned));
+            lines.push(format!("{} → {answer}", question.text.replace(['?', '\n'], " ").trim()));
         }
-        self
+        match Self::said(Speaker::Choice, &lines.join("\n"), record)? {
+            Self::Said(turn) => Some(Self::Chose(turn, credentials)),
+            _ => None,
+        }
     }
 }
 

@@ -5,11 +5,13 @@ mod claude;
 mod codex;
 mod item;
 mod lines;
+mod secrets;
 mod speech;
 
 use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{Read, Seek};
+use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -21,9 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::Client;
 use super::payload::lenient_json;
-use crate::guard;
 use crate::memory::question::Question;
-use crate::text::ask;
 use crate::text::conversation::{Speaker, Turn};
 
 /// How far back an ordinary read goes. It goes further only to find the human's last words.
@@ -36,6 +36,7 @@ pub struct Transcript {
     client: Client,
     pub length: u64,
     ran_out_of_time: Cell<bool>,
+    secrets: RefCell<secrets::Secrets>,
     /// A searcher for each mark that lines are told by, as making one takes longer than a short line's search.
     finders: RefCell<FxHashMap<&'static str, Finder<'static>>>,
 }
@@ -50,6 +51,7 @@ impl Transcript {
             client,
             finders: RefCell::default(),
             ran_out_of_time: Cell::new(false),
+            secrets: RefCell::default(),
         })
     }
 
@@ -61,35 +63,73 @@ impl Transcript {
     /// Hands `visit` the items after offset `from`, newest first, with how far from the end each
     /// stands, for as long as it answers with what it wants next.
     fn read(&self, from: u64, first: Want, visit: impl FnMut(Item, u64) -> Option<Want>) {
-        self.read_where(from, first, |_| true, visit);
+        self.read_where(from..self.length, first, |_| true, visit);
     }
 
-    /// As [`Self::read`], passing over the lines that `is_wanted` refuses.
+    /// As [`Self::read`], passing over the lines that `is_wanted` refuses. Turns have passed the guard.
     fn read_where(
         &self,
-        from: u64,
+        range: Range<u64>,
         first: Want,
         is_wanted: impl Fn(&[u8]) -> bool,
         mut visit: impl FnMut(Item, u64) -> Option<Want>,
     ) {
-        let (mut lines, mut results, mut want, started) =
-            (Backwards::new(&self.file, from, self.length), Results::new(), first, Instant::now());
+        let mut lines = Backwards::new(&self.file, range.start, range.end);
+        let mut results = Results::new();
+        let mut want = first;
+        // The human's turns whose question has not been read yet.
+        let mut replies: Vec<(String, u64)> = Vec::new();
+        let started = Instant::now();
         while let Some((line, offset)) = lines.next() {
             if started.elapsed() > PATIENCE {
                 self.ran_out_of_time.set(true);
-                return;
+                break;
             }
             let distance = self.length - offset;
             let narrowed =
                 if want == Want::Speech && distance > REACH_BYTES { Want::HumanSpeech } else { want };
-            let item = is_wanted(line).then(|| self.item(line, narrowed, &mut results)).flatten();
-            let item = item.map(|item| self.without_bare_secrets(item, offset));
-            match item.map(|item| visit(item, distance)) {
-                Some(None) => return,
-                Some(Some(next)) => want = next,
-                None => {}
+            let widened = if replies.is_empty() { narrowed } else { Want::Speech };
+            let Some(item) = is_wanted(line).then(|| self.item(line, widened, &mut results)).flatten() else {
+                continue;
+            };
+            let item = self.learn(item, offset, &mut replies);
+            if narrowed == Want::HumanSpeech
+                && matches!(item, Item::Said(Turn { speaker: Speaker::Agent, .. }))
+            {
+                continue;
+            }
+            match visit(item, distance) {
+                Some(next) => want = next,
+                None => break,
             }
         }
+        if let Some(asked) = replies.last().and_then(|(_, offset)| self.speech_before(*offset)) {
+            self.secrets.borrow_mut().add_replies(&asked.text, &replies);
+        }
+    }
+
+    fn learn(&self, item: Item, offset: u64, replies: &mut Vec<(String, u64)>) -> Item {
+        let mut secrets = self.secrets.borrow_mut();
+        let mut turn = match item {
+            Item::Said(turn) => turn,
+            Item::Chose(turn, credentials) => {
+                secrets.add(&credentials, offset);
+                turn
+            }
+            other => return other,
+        };
+        if turn.speaker == Speaker::Agent && !replies.is_empty() {
+            secrets.add_replies(&turn.text, &std::mem::take(replies));
+        }
+        let raw = (turn.speaker == Speaker::Human).then(|| turn.text.clone());
+        secrets.known.learn_and_redact(&mut turn.text);
+        if let Some(raw) = raw {
+            if raw != turn.text {
+                secrets.places.push(offset);
+            }
+            replies.push((turn.text.clone(), offset));
+        }
+        Item::Said(turn)
     }
 
     fn item(&self, line: &[u8], want: Want, results: &mut Results) -> Option<Item> {
@@ -103,22 +143,13 @@ impl Transcript {
         }
     }
 
-    /// A password typed in reply to the agent's request for one has no word beside it for the guard to go by.
-    fn without_bare_secrets(&self, mut item: Item, offset: u64) -> Item {
-        if let Item::Said(Turn { speaker: Speaker::Human, text, .. }) = &mut item
-            && let Some(masked) = guard::as_credential(text)
-            && self.speech_before(offset).is_some_and(|said| ask::asks_for_credential(&said.text))
-        {
-            *text = masked;
-        }
-        item
-    }
-
     fn speech_before(&self, offset: u64) -> Option<Turn> {
         let mut lines = Backwards::new(&self.file, offset.saturating_sub(RECENT_BYTES), offset);
         loop {
-            if let Some(Item::Said(turn)) = self.item(lines.next()?.0, Want::Speech, &mut Results::new()) {
-                return Some(turn).filter(|turn| turn.speaker == Speaker::Agent);
+            if let Some(Item::Said(turn)) = self.item(lines.next()?.0, Want::Speech, &mut Results::new())
+                && turn.speaker == Speaker::Agent
+            {
+                return Some(turn);
             }
         }
     }
@@ -129,7 +160,7 @@ impl Transcript {
         let words: Vec<_> = ["okaeri__", "compact"].into_iter().chain(ids).map(Finder::new).collect();
         let (mut calls, is_wanted) =
             (Vec::new(), |line: &[u8]| words.iter().any(|word| word.find(line).is_some()));
-        self.read_where(from, Want::Calls, is_wanted, |item, _| {
+        self.read_where(from..self.length, Want::Calls, is_wanted, |item, _| {
             match item {
                 Item::Called(call) => calls.push(call),
                 Item::Compacted(_) => return None,

@@ -4,13 +4,16 @@ use super::item::{Item, Want};
 use super::{REACH_BYTES, Transcript};
 use crate::text::conversation::{AGENT_TURN_BYTES, SNAPSHOT_BYTES, Speaker, Turn};
 
+/// How much of the conversation is read for a secret that its last exchange may repeat.
+const EARLIER_BYTES: u64 = 32 << 10;
+
 impl Transcript {
     /// About a snapshot's worth of turns after offset `from`, oldest first and past the guard.
     pub fn conversation(&self, from: u64) -> Vec<Turn> {
         let (mut turns, mut human_bytes, mut agent_bytes) = (Vec::new(), 0, 0);
         let mut collect = |from: u64, until_human: bool| {
             self.read(from, Want::Speech, |item, distance| {
-                if let Item::Said(turn) = item.into_clean() {
+                if let Item::Said(turn) = item {
                     let is_beyond = until_human && distance <= REACH_BYTES;
                     match turn.speaker {
                         _ if is_beyond => return Some(Want::HumanSpeech),
@@ -32,8 +35,7 @@ impl Transcript {
         if collect(from.max(near), false) == 0 && from < near {
             collect(from, true);
         }
-        turns.reverse();
-        turns
+        turns.into_iter().rev().map(|turn| self.without_secrets(turn)).collect()
     }
 
     /// The human's last messages, newest first, until they pass `bytes`.
@@ -42,7 +44,7 @@ impl Transcript {
         for reach in [REACH_BYTES, self.length] {
             if turns.is_empty() {
                 self.read(self.length.saturating_sub(reach), Want::HumanSpeech, |item, _| {
-                    if let Item::Said(turn @ Turn { speaker: Speaker::Human, .. }) = item.into_clean() {
+                    if let Item::Said(turn @ Turn { speaker: Speaker::Human, .. }) = item {
                         total += turn.text.len() + 3;
                         turns.push(turn);
                     }
@@ -51,20 +53,22 @@ impl Transcript {
                 });
             }
         }
-        turns
+        turns.into_iter().map(|turn| self.without_secrets(turn)).collect()
     }
 
     /// The human's last request, and the agent's last words after it.
     pub fn last_exchange(&self) -> (Option<Turn>, Option<Turn>) {
         let (mut request, mut reply) = (None, None);
         self.read(self.length.saturating_sub(REACH_BYTES), Want::Speech, |item, _| {
-            match item.into_clean() {
+            match item {
                 Item::Said(turn) if turn.speaker == Speaker::Human => request = Some(turn),
                 Item::Said(turn) if turn.speaker == Speaker::Agent && reply.is_none() => reply = Some(turn),
                 _ => {}
             }
             request.is_none().then_some(if reply.is_some() { Want::HumanSpeech } else { Want::Speech })
         });
-        (request, reply)
+        self.learn_in(self.length.saturating_sub(EARLIER_BYTES)..self.length);
+        let clean = |turn: Option<Turn>| turn.map(|turn| self.without_secrets(turn));
+        (clean(request), clean(reply))
     }
 }

@@ -204,8 +204,10 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         for record in group {
             let name =
                 folder.entries.get(&record.id).map_or_else(|| file_name(record), |(path, _)| stem(path));
+            let mut body = record.body.clone();
+            guard::redact_all(body.texts_mut());
             let label =
-                clip(&one_line(&guard::clean(record.body.title.as_ref().unwrap_or(&record.body.text))), 120);
+                body.title.as_ref().map_or_else(|| body.quote(120), |title| clip(&one_line(title), 120));
             index += &format!("- [[{name}|{}]]\n", label.replace(['[', ']', '|', '<'], " "));
         }
     }

@@ -56,6 +56,7 @@ pub const WORDS: Language = Language {
         supposed, by default, in general, in this project, in this repo, acceptable, standard, practice, \
         ^if a, ^if the, ^when a, ^when the",
     interrogatives: ["when", "where", "who, whom, whose", "why", "how many, how much"],
+    yes_or_no: "should, shall, do, does, did, is, are, was, can, could, will, would, must, have, has, want, need",
     alternatives: "or, versus, vs",
     self_answers: "because, turns out, it turns out, it turned out, the answer, short answer, the cause, the culprit, \
         the reason",
@@ -65,9 +66,20 @@ pub const WORDS: Language = Language {
     contents: "added, wrote, covers, faq, section*, heading*, titles, template, checklist, survey, now asks, now shows",
     open_matters: "asked, asking, unanswered, waiting, awaiting, pending, open question*, unresolved, unknown, \
         undecided, not yet, unclear, tbd, to be decided, need to know, needs to know, no answer",
-    credentials: "password*, passphrase*, passcode, token, tokens, secret, secrets, api key*, access key*, \
-        private key*, ssh key*, license key*, credential*, otp, 2fa, pin, one time code, verification code, \
-        connection string",
+    passwords: "password, passwords, passphrase, pass phrase, passcode, credentials, creds",
+    tokens: "token, secret, api key, access key, secret key, private key, ssh key, license key, licence key, \
+        credential, otp, 2fa, the pin, your pin, card pin, sim pin, pin code, time code, verification code, 2fa code, \
+        recovery code, connection string",
+    credential_mentions: "tokens, secrets, api keys, access keys",
+    hand_overs: "paste, enter, ^type the, ^type it, ^type your, ^type in, you type, please type, give me, send, provide, \
+        share, supply, tell me, let me know the, let me know what, remind me, i need, i'll need, i still need, reply with",
+    value_questions: "^what, ^what's, ^and what, ^which, do you have, do you know, do you remember, can i have, \
+        could i have, can i get, could i get, may i have",
+    evasions: "no, nope, not, i don't, i do not, i won't, i can't, i cannot, i'd rather, i'll, i will, i have no, \
+        i forgot, don't, do not, there is no, there's no, in the, in my, in our, from the, see, check, look, ask, \
+        skip, read, never mind, forget, later, wait, stop, cancel, continue, go on, done, same, you, why",
+    safes: "vault, env, environment, keychain, 1password, bitwarden, keepass, lastpass, secrets manager, readme",
+    presenters: "sure ok okay yes here here's it it's its is that that's the use try please thanks sorry",
     credential_facts: "where, how long, how often, how many, how do, how should, how are, how is, stored, storing, storage, to store, we store, i store, rotat*, \
         expir*, lifetime, hash*, algorithm, format, policy, length, manager, budget, limit, library, \
         password reset, reset link, reset flow, what type, which type, type of, token type",
@@ -75,6 +87,9 @@ pub const WORDS: Language = Language {
         currently running, currently working, currently failing, currently debugging, in progress, i'm now, \
         i am now, i'm working on, i am working on, about to, waiting for the, this session, in a minute",
     conditions: "if, when, whenever, while, unless, until, never, always",
+    limits: "avoid*, forbid*, prohibit*, ban, banned, disallow*, don'ts, donts, anti pattern*, antipattern*, bad, wrong, \
+        incorrect, deprecated, obsolete, legacy, mistake*, pitfall*, only, unless, except, out of scope, ask first",
+    pointers: "following, follows, these, below",
     negations: "not, no, never, don't, doesn't, isn't, aren't, can't, cannot, mustn't, won't, without",
     rejections: "rejected, ruled out, decided against, abandoned, did not work, didn't work, does not work, \
         doesn't work, did not help, didn't help, we tried, was tried, dropped in favour, dropped in favor, \

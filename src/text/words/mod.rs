@@ -30,6 +30,8 @@ pub struct Language {
     pub moments: &'static str,
     /// Make a question one about how things are done in general.
     pub habits: &'static str,
+    /// Start a question that a yes or a no answers.
+    pub yes_or_no: &'static str,
     pub alternatives: &'static str,
     /// Ask when, where, who, why and how much. Two questions that differ in these are not the same.
     pub interrogatives: [&'static str; 5],
@@ -45,7 +47,22 @@ pub struct Language {
     pub contents: &'static str,
     /// Report a question that nobody has answered.
     pub open_matters: &'static str,
-    pub credentials: &'static str,
+    /// Name a secret that people choose, and that may be plain words.
+    pub passwords: &'static str,
+    /// Name any other credential.
+    pub tokens: &'static str,
+    /// Speak of credentials in a form in which none is asked for.
+    pub credential_mentions: &'static str,
+    /// Ask to be given something, as opposed to asking for a yes or no about it.
+    pub hand_overs: &'static str,
+    /// The same, in a sentence that ends with a question mark.
+    pub value_questions: &'static str,
+    /// Start a reply that gives no credential: it refuses, or says where one is.
+    pub evasions: &'static str,
+    /// Places where credentials are kept.
+    pub safes: &'static str,
+    /// Stand before a credential in a reply; by spaces.
+    pub presenters: &'static str,
     /// Ask about a credential without asking for it.
     pub credential_facts: &'static str,
     /// Describe a state that will be over within hours.
@@ -55,6 +72,10 @@ pub struct Language {
     /// Say that an approach was tried or weighed, and dropped.
     pub rejections: &'static str,
     pub negations: &'static str,
+    /// Forbid or narrow what stands under a heading, with no negation.
+    pub limits: &'static str,
+    /// Point from a sentence to the list after it.
+    pub pointers: &'static str,
 }
 
 const LANGUAGES: [&Language; 2] = [&en::WORDS, &ru::WORDS];
@@ -73,6 +94,10 @@ pub fn is_stop_word(word: &str) -> bool {
 pub fn is_filler(word: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| set(|language| language.fillers));
     WORDS.contains(word)
+}
+
+pub fn is_presenter(word: &str) -> bool {
+    LANGUAGES.iter().any(|language| language.presenters.split_ascii_whitespace().any(|own| own == word))
 }
 
 /// A sentence prepared for looking phrases up: its words between spaces, `^` before each clause.
@@ -112,8 +137,18 @@ impl Wording {
         std::array::from_fn(|sort| self.phrases(|words| words.interrogatives[sort], |_| true))
     }
 
+    /// Whether it has a phrase that is not the first half of a compound, as "token" is in "token
+    /// bucket". Russian puts the main word first.
+    pub fn has_as_main_word(&self, list: fn(&Language) -> &'static str) -> bool {
+        self.phrases(list, |span| {
+            let next = self.text[span.end..].split_whitespace().next().unwrap_or("^");
+            let is_function_word = next == "^" || is_stop_word(next) || is_filler(next);
+            !self.text[span].is_ascii() || is_function_word || ["value", "string", "works"].contains(&next)
+        })
+    }
+
     pub fn starts_with(&self, list: fn(&Language) -> &'static str) -> bool {
-        self.phrases(list, |at| at == " ^ ".len())
+        self.phrases(list, |span| span.start == " ^ ".len())
     }
 
     /// How many words are neither stop words nor fillers.
@@ -124,7 +159,11 @@ impl Wording {
             .count()
     }
 
-    fn phrases(&self, list: impl Fn(&Language) -> &'static str, placed: impl Fn(usize) -> bool) -> bool {
+    fn phrases(
+        &self,
+        list: impl Fn(&Language) -> &'static str,
+        placed: impl Fn(std::ops::Range<usize>) -> bool,
+    ) -> bool {
         let languages = if self.text.is_ascii() { &LANGUAGES[..1] } else { &LANGUAGES[..] };
         let mut phrases =
             languages.iter().flat_map(|language| list(language).split(',')).map(str::trim_ascii);
@@ -142,7 +181,10 @@ impl Wording {
                         .split_whitespace()
                         .next()
                         .is_some_and(|next| unless.split(" ~").any(|word| word == next));
-                    self.text[..at].ends_with(before) && rest.starts_with(after) && !is_excepted && placed(at)
+                    self.text[..at].ends_with(before)
+                        && rest.starts_with(after)
+                        && !is_excepted
+                        && placed(at..at + phrase.len())
                 })
         })
     }
