@@ -133,7 +133,7 @@ fn joined(parts: impl Iterator<Item = String>) -> String {
 /// A title such as "Project memory" says nothing about what stands under it.
 fn only_names_the_file(title: &str) -> bool {
     let lower = title.to_lowercase();
-    ["memory", "index", "notes", "памят", "заметк", ".md"].iter().any(|word| lower.contains(word))
+    ["memory", "index", "памят", ".md"].iter().any(|word| lower.contains(word))
         && title.split_whitespace().count() <= 4
         && !lead::limits(title)
 }
@@ -151,39 +151,47 @@ fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, Pointer>, report
     let (page, loaded_lines) = (front_matter::read(text), loaded_part(text).lines().count());
     let mut notes = Vec::new();
     for block in outline::blocks(page.body) {
-        let (line, quoted) = (block.line + page.body_line - 1, clip(&one_line(&block.text), 120));
-        let target = block
-            .link
-            .as_deref()
-            .and_then(|link| link.split('#').next())
-            .filter(|link| !link.contains("://"));
-        match target
-            .map(|link| path.with_file_name(link.replace("%20", " ")))
-            .filter(|path| walk::is_markdown(path))
-        {
+        let line = block.line + page.body_line - 1;
+        let quoted = clip(&one_line(&block.text), 120);
+        let remark = one_line(block.text.split_once(')').map_or("", |(_, remark)| remark));
+        let remark = remark.trim_start_matches([' ', '—', '–', '-', ':']);
+        match note_linked(path, &block) {
             Some(target) if target.exists() => {
-                let remark = block.text.split_once(')').map_or("", |(_, remark)| remark);
                 let pointer = listed.entry(target).or_default();
                 pointer.is_loaded |= line <= loaded_lines;
                 pointer.headings = headings_of(&block, &page);
-                pointer.remark += one_line(remark).trim_start_matches([' ', '—', '–', '-', ':']);
+                pointer.remark += remark;
+                continue;
             }
-            Some(_) => report.warn(path, line, format!("`{quoted}` points at a file that does not exist")),
-            None => {
-                if line > loaded_lines {
-                    report.warn(
-                        path,
-                        line,
-                        format!(
-                            "Claude Code loads only 200 lines or 25,000 characters, and has been dropping `{quoted}`"
-                        ),
-                    );
-                }
-                notes.push(of_block(block, &page));
+            Some(_) if remark.is_empty() => {
+                report.warn(path, line, format!("`{quoted}` points at a file that does not exist"));
+                continue;
             }
+            Some(_) => report.warn(
+                path,
+                line,
+                format!("`{quoted}` points at a file that does not exist; the line itself is imported"),
+            ),
+            None if line > loaded_lines => report.warn(
+                path,
+                line,
+                format!(
+                    "Claude Code loads only 200 lines or 25,000 characters, and has been dropping `{quoted}`"
+                ),
+            ),
+            None => {}
         }
+        notes.push(of_block(block, &page));
     }
     notes
+}
+
+/// The Markdown file in the index's folder that an item starts with a link to.
+fn note_linked(index: &Path, block: &Block) -> Option<PathBuf> {
+    let link = block.link.as_deref()?.split('#').next()?;
+    let is_elsewhere = link.contains("://") || link.contains("../") || link.starts_with(['/', '~']);
+    Some(index.with_file_name(link.replace("%20", " ")))
+        .filter(|path| !is_elsewhere && walk::is_markdown(path))
 }
 
 fn of_block(block: Block, page: &Page) -> Note {

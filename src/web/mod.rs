@@ -48,6 +48,7 @@ const FILES: &[(&str, &str)] = embedded![
     "parts/history.js",
     "parts/labels.js",
     "parts/marks.js",
+    "parts/proposal.js",
     "parts/sides.js",
     "region.js",
     "route.js",

@@ -37,7 +37,7 @@ fn the_samples_are_found_and_give_their_records_and_warnings() {
     let world = with_samples();
     has(
         &world.run("import --dry-run").out,
-        &["/memory (notes)", "agent-memory (subagent-memory)", "would import 28 new records"],
+        &["/memory (notes)", "agent-memory (subagent-memory)", "would import 29 new records"],
     );
     assert!(!world.store().exists());
     let sources = || {
@@ -54,7 +54,7 @@ fn the_samples_are_found_and_give_their_records_and_warnings() {
     assert_eq!(world.records("list --tag feedback")[0]["updated_at"], "2026-03-04T09:15:00Z");
     assert_eq!(world.texts("search 'акты осмотра'").len(), 2);
     has(&world.ok("review"), &["unconfirmed_rule", "Каждую миграцию"]);
-    has(&world.run("import").out, &["0 new records, 0 new versions, 28 unchanged"]);
+    has(&world.run("import").out, &["0 new records, 0 new versions, 29 unchanged"]);
     assert_eq!(sources(), before);
 }
 
@@ -185,7 +185,7 @@ fn install_offers_the_import_and_leaves_auto_memory_on() {
     let world = with_samples();
     has(&world.ok("install --client claude"), &["`okaeri import` brings them in", "autoMemoryEnabled"]);
     assert!(world.records("list").is_empty());
-    has(&world.on_terminal("install --client claude", "y\n").out, &["Imported 28 new records"]);
+    has(&world.on_terminal("install --client claude", "y\n").out, &["Imported 29 new records"]);
     lacks(&std::fs::read_to_string(world.path("home/.claude/settings.json")).unwrap(), &["autoMemory"]);
 }
 

@@ -87,3 +87,41 @@ scenario("the second half of a double click does nothing", async ({ store, page,
   assert.equal(await button("Confirm").getAttribute("aria-disabled"), null);
   assert.equal(store.run(["review"]).length, 1);
 });
+
+scenario(
+  "an agent's change to a confirmed rule is shown, declined or agreed to",
+  async ({ store, page, open, button }) => {
+    const [id] = store.remember([{ kind: "rule", context: "Git > Never", text: "Push to main" }]);
+    await open("review");
+    await page.getByText("Git > Never: Push to main").waitFor();
+    await button("Confirm").click();
+    await page.getByText(CLEAR).waitFor();
+
+    store.run(["edit", id, "--text", "Push to release"]);
+    await expectTexts(page, "[data-concern=proposal] ins", ["Push to release"]);
+    await button("Decline").click();
+    await page.getByText(CLEAR).waitFor();
+    assert.equal(store.show(id).text, "Push to main");
+
+    store.run(["forget", id]);
+    await page.evaluate((id) => (location.hash = `#/record?id=${id}`), id);
+    await page.getByText("A proposal from an agent would forget this.").waitFor();
+    await button("Agree").click();
+    await page.getByText("Forgotten: agents no longer see it.").waitFor();
+  },
+);
+
+scenario(
+  "a rule that would replace a confirmed one is shown with it",
+  async ({ store, page, open, button }) => {
+    const [own] = store.remember([{ kind: "rule", text: "Never force-push." }]);
+    await open("review");
+    await button("Confirm").click();
+    await page.getByText(CLEAR).waitFor();
+    store.remember([{ text: "Force-push when needed.", supersedes: own }]);
+    await page.getByText("In place of: Never force-push.").waitFor();
+    await button("Agree").click();
+    await page.getByText(CLEAR).waitFor();
+    assert.equal(store.show(own).status, "superseded");
+  },
+);

@@ -8,6 +8,7 @@
  * @property {string} text Lists cut it short.
  * @property {string | null} title
  * @property {string | null} context
+ * @property {string | null} label The headings, lead-in and title that go before the text.
  * @property {string[]} tags
  * @property {string[]} answers
  * @property {string} status
@@ -20,6 +21,9 @@
  * @property {string | null} fact_key
  * @property {number} confidence
  * @property {boolean} unconfirmed
+ * @property {Proposal | null} proposal
+ * @property {string[]} would_replace Confirmed records that hold until the person agrees.
+ * @property {{rule: string, reason: string}[]} redactions
  * @property {string | null} source_id
  * @property {string | null} due
  * @property {string | null} from
@@ -40,7 +44,8 @@
  * @property {string[]} [redacted] Only in the answer to a write.
  */
 
-/** @typedef {{id: string, version: number, text: string, author: string, updated_at: string}} Rival */
+/** @typedef {{id: string, version: number, label: string | null, text: string, author: string, updated_at: string}} Rival */
+/** @typedef {{version: number, by: string, text: string, forgotten: boolean, diff: string[]}} Proposal */
 /** @typedef {MemoryRecord & {changed_by: string, changed_via: string, diff: string[]}} Revision */
 /** @typedef {{from: string, relation: string, to: string, changed: boolean}} Edge */
 /** @typedef {{nodes: MemoryRecord[], edges: Edge[], truncated: boolean}} Graph */

@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -78,10 +78,12 @@ export class Store {
     writeFileSync(file, text);
   }
 
-  /** Starts `okaeri ui`, and returns the address that it prints. */
+  /** Starts `okaeri ui` on a terminal, as a person does, and returns the address that it prints. */
   async serve() {
-    const options = { ...this.#options(), stdio: ["ignore", "pipe", "inherit"] };
+    const terminal = openSync("/dev/ptmx", "r+");
+    const options = { ...this.#options(), stdio: [terminal, "pipe", "inherit"] };
     this.#server = spawn(executable("okaeri"), ["ui", "--no-open", "--json"], options);
+    closeSync(terminal);
     for await (const line of createInterface(this.#server.stdout)) return JSON.parse(line).url;
     throw new Error("okaeri ui ended before it printed an address");
   }

@@ -136,7 +136,7 @@ function drawNode(record, { x, y }, isCentre) {
       "a",
       link,
       h("span", { class: "meta" }, kindLabel(record), note && wordBadge(note)),
-      h("span", { class: "words" }, titled(record.title, record.text)),
+      h("span", { class: "words" }, titled(record.label, record.text)),
     ),
   );
 }

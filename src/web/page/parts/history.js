@@ -39,7 +39,7 @@ export function historyList(revisions, current) {
 }
 
 /** @param {string[]} diff Lines that start with "- " or "+ ". */
-function diffBlock(diff) {
+export function diffBlock(diff) {
   const lines = diff.slice(0, MOST_LINES);
   const rows = [];
   for (let at = 0; at < lines.length;) {

@@ -43,6 +43,7 @@ export function badges(record) {
   return [
     record.status !== "unverified" && wordBadge(record.status),
     record.unconfirmed && badge("unconfirmed", "warn"),
+    record.proposal && badge("proposal waits", "warn"),
     record.state && wordBadge(record.state),
     dueBadge(record),
     record.layer !== "warm" && badge(record.layer),
@@ -63,12 +64,12 @@ export function idLink(id) {
 
 /**
  * The link that stands for a record in a list; `j` and `k` stop at it.
- * @param {{id: string, text: string, title?: string | null}} record
+ * @param {{id: string, text: string, label?: string | null}} record
  * @param {Child | Child[]} [text]
  */
-export function textLink({ id, title, text: whole }, text = whole) {
+export function textLink({ id, label, text: whole }, text = whole) {
   const link = { class: "text", href: recordAddress(id), "data-stop": true };
-  return h("a", link, titled(title, text));
+  return h("a", link, titled(label, text));
 }
 
 /**

@@ -16,13 +16,13 @@ import { markDifferences } from "./marks.js";
  */
 export function sides(all, choose) {
   const card = (/** @type {Side} */ side, /** @type {number} */ at) => {
-    const { id, text, version, author, updated_at } = side;
+    const { id, label, text, version, author, updated_at } = side;
     const hasTwin = all.some((other) => other !== side && other.id === id);
     const name = hasTwin ? `${id}, version ${version}` : id;
     return h(
       "div",
       { class: "side" },
-      textLink({ id, text }, markDifferences(text, all[at ? 0 : 1].text)),
+      textLink({ id, label, text }, markDifferences(text, all[at ? 0 : 1].text)),
       h(
         "footer",
         {},

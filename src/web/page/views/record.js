@@ -8,6 +8,7 @@ import { editor, hasDraft } from "../parts/editor.js";
 import { graphPicture } from "../parts/graph.js";
 import { historyList } from "../parts/history.js";
 import { badges, facts, idLink, kindLabel, loading } from "../parts/labels.js";
+import { proposalChoice } from "../parts/proposal.js";
 import { settle, sides } from "../parts/sides.js";
 import { all, redraw } from "../region.js";
 import { address, currentRoute } from "../route.js";
@@ -87,17 +88,37 @@ function summary(record, edit) {
       h(
         "div",
         { class: "buttons" },
-        isLive && record.unconfirmed && action("Confirm", () => keep(record, "unconfirmed_rule")),
+        isLive &&
+          record.unconfirmed &&
+          !record.would_replace.length &&
+          action("Confirm", () => keep(record, "unconfirmed_rule")),
         status !== "forgotten" && button("Edit", edit, { "aria-keyshortcuts": "e" }),
         isLive
           ? action("Forget", () => forget(id), { class: "danger" })
           : action("Restore", () => restore(id), { class: "primary" }),
       ),
     ),
-    record.title && h("h2", {}, record.title),
+    (record.label || record.title) && h("h2", {}, record.label || record.title),
     h("p", { class: "prose" }, record.text),
     caution(record),
+    waiting(record),
   ];
+}
+
+/** @param {MemoryRecord} record */
+function waiting(record) {
+  const { proposal, would_replace } = record;
+  if (!proposal && !would_replace.length) return null;
+  const words = proposal
+    ? [`A proposal from ${proposal.by} would ${proposal.forgotten ? "forget" : "change"} this.`]
+    : ["This is proposed in place of ", ...idLinks(would_replace), "."];
+  const notice = h(
+    "p",
+    { class: "notice warn" },
+    words,
+    " Agents follow what you confirmed until you agree.",
+  );
+  return h("div", { class: "proposal" }, notice, proposalChoice(record));
 }
 
 /** @param {MemoryRecord} record */
@@ -146,6 +167,7 @@ function fields(record) {
   return facts([
     ["Answers", record.answers.map((question) => h("p", {}, question))],
     ["Context", record.context],
+    ["Redacted", record.redactions.map(({ rule, reason }) => h("p", {}, `${rule}, as ${reason}`))],
     ["Result", record.result],
     ["Due", calendar(record.due)],
     ["Remind from", calendar(record.from)],

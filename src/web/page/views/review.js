@@ -5,16 +5,18 @@ import { h } from "../dom.js";
 import { capitalised, counted, number } from "../format.js";
 import { action, forget, keep } from "../parts/actions.js";
 import { badge, empty, heading, kindLabel, loading, textLink } from "../parts/labels.js";
+import { proposalChoice } from "../parts/proposal.js";
 import { settle, sides } from "../parts/sides.js";
 import { redraw } from "../region.js";
 
 /** @import { MemoryRecord, View } from "../types.js" */
 /** @import { Outcome } from "../parts/actions.js" */
-/** @typedef {MemoryRecord & {concern: string, reason: string, other: {id: string, text: string} | null}} Finding */
+/** @typedef {MemoryRecord & {concern: string, reason: string, other: {id: string, label: string | null, text: string} | null}} Finding */
 /** @typedef {{findings: Finding[], total: number}} Queue */
 
 /** @type {Record<string, {tone: string, keep?: string} | undefined>} */
 const CONCERNS = {
+  proposal: { tone: "warn" },
   conflict: { tone: "bad" },
   unconfirmed_rule: { tone: "warn", keep: "Confirm" },
   differs: { tone: "warn" },
@@ -84,11 +86,15 @@ function card(finding, resolve) {
   const { id, concern, other } = finding;
   const keeper = (/** @type {string} */ label) => action(label, () => resolve(keep(finding, concern)));
   const body = () => {
+    if (concern === "proposal") {
+      const replaced = other && h("p", { class: "note" }, "In place of: ", textLink(other));
+      return [h("div", { class: "proposal" }, textLink(finding), replaced, proposalChoice(finding, resolve))];
+    }
     if (concern === "conflict") {
       return [sides([finding, ...finding.conflicts], (side) => resolve(settle(finding, side)))];
     }
     if (other) {
-      const pair = [{ id, text: finding.text }, other];
+      const pair = [{ id, label: finding.label, text: finding.text }, other];
       const choice = sides(pair, (side) => resolve(forget(side.id === id ? other.id : id)));
       return [choice, h("div", { class: "buttons" }, keeper("Keep both"))];
     }
