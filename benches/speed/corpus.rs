@@ -89,13 +89,27 @@ pub fn prose(bytes: usize) -> String {
     text
 }
 
+/// How the versions of one record follow each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Descent {
+    InOneLine,
+    WithTwoHeads,
+    WithoutItsStart,
+}
+
 /// An archive of about `bytes`, with one record that has been edited again and again.
-pub fn versions(bytes: usize) -> String {
+pub fn versions(bytes: usize, descent: Descent) -> String {
     let (mut rng, project, at) = (Rng::with_seed(3), "0000000000", "2027-01-12T09:00:00Z");
     let listed = json!({"id": project, "name": "shop", "remotes": []});
     let header = json!({"version": 1, "created_at": at, "all_projects": false, "projects": [listed]});
     let (mut archive, mut parents) = (format!("{}\n", json!({"okaeri_archive": header})), Vec::new());
-    while archive.len() < bytes {
+    if descent == Descent::WithoutItsStart {
+        parents.push("missing".to_owned());
+    }
+    for number in 0.. {
+        if archive.len() >= bytes {
+            break;
+        }
         let id = format!("{:020}", archive.len());
         let body = json!({"kind": "observation", "layer": "warm", "workspace": "default", "text": sentence(&mut rng), "confidence": 0.5});
         let change = json!({
@@ -103,7 +117,10 @@ pub fn versions(bytes: usize) -> String {
             "action": "write", "author": "bench", "origin": "agent", "at": at, "body": body,
         });
         archive += &format!("{}\n", json!({"change": change}));
-        parents = vec![id];
+        // Nothing builds on the second version, so it stays a head.
+        if descent != Descent::WithTwoHeads || number != 1 {
+            parents = vec![id];
+        }
     }
     format!("{archive}{}\n", json!({"sha256": okaeri::record::sha256(archive.as_bytes())}))
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::corpus::{self, prose};
+use super::corpus::{self, Descent, prose};
 use super::team::Server;
 use super::{Bench, median, time};
 
@@ -18,7 +18,7 @@ impl Bench {
             self.project.join(name).display().to_string()
         };
         type OfSize<'a> = &'a dyn Fn(usize) -> Command;
-        let cases: [(&str, usize, OfSize); 7] = [
+        let cases: [(&str, usize, OfSize); 6] = [
             ("a document", 250 << 10, &|bytes| {
                 let mut command = self.command("okaeri", &["remember", "-", "--kind", "document"]);
                 command.stdin(File::open(file("document", prose(bytes))).unwrap());
@@ -46,12 +46,6 @@ impl Bench {
                         ),
                     ],
                 )
-            }),
-            ("an archive of one record's versions", 8 << 20, &|bytes| {
-                let archive = file("archive", corpus::versions(bytes));
-                let mut command = self.command("okaeri", &["import", &archive]);
-                command.env("OKAERI_HOME", self.root.path().join(fastrand::u64(..).to_string()));
-                command
             }),
             ("a payload", 15 << 20, &|bytes| {
                 self.hook(
@@ -85,23 +79,64 @@ impl Bench {
                 large.1
             );
         }
-        let [small, large] = [800 << 10, 8_000 << 10]
-            .map(|bytes| self.sync_of_versions(&file("archive", corpus::versions(bytes))));
-        for (at, step) in ["sending", "receiving"].iter().enumerate() {
-            println!(
-                "{step} one record's versions: time x{:.1} ({:.0} ms)",
-                large[at] / small[at],
-                large[at]
-            );
+        self.growth_of_versions();
+        self.growth_of_records();
+    }
+
+    fn growth_of_versions(&self) {
+        for descent in [Descent::InOneLine, Descent::WithTwoHeads, Descent::WithoutItsStart] {
+            let small = self.journey_of(&corpus::versions(1_600 << 10, descent));
+            let large = self.journey_of(&corpus::versions(16_000 << 10, descent));
+            for (at, step) in ["importing", "sending", "receiving"].iter().enumerate() {
+                compare(&format!("{step} 16 MB of versions, {descent:?}"), small[at], large[at]);
+            }
         }
     }
 
-    fn sync_of_versions(&self, archive: &str) -> [f64; 2] {
+    /// The times of importing an archive, sending it to a team, and receiving it from there.
+    fn journey_of(&self, archive: &str) -> [f64; 3] {
         let home = self.root.path().join(fastrand::u64(..).to_string());
-        let mut import = self.command("okaeri", &["import", archive]);
+        fs::write(self.project.join("archive"), archive).unwrap();
+        let mut import = self.command("okaeri", &["import", "archive"]);
         import.env("HOME", &home);
-        time(import, "1 new record");
-        Server::start(self, &home.join("team.db").display().to_string(), 1).first_syncs(self, &home)
+        let importing = time(import, "1 new record");
+        let server = Server::start(self, &home.join("team.db").display().to_string(), 1);
+        let [sending, receiving] = server.first_syncs(self, &home);
+        [importing, sending, receiving]
+    }
+
+    fn growth_of_records(&self) {
+        let under_one_key = |count: usize| {
+            let bench = Self::new(1);
+            let lines = (0..count).map(|_| format!("{}\n", json!({"text": prose(60), "fact_key": "a.b.c"})));
+            fs::write(bench.project.join("lines"), lines.collect::<String>()).unwrap();
+            let saving = time(bench.command("okaeri", &["remember", "--jsonl", "lines"]), "conflict");
+            saving + time(bench.command("okaeri", &["review"]), "disagree")
+        };
+        compare("saving and reviewing 1,000 records under one key", under_one_key(100), under_one_key(1_000));
+        let review = |count: usize| time(Self::new(count).command("okaeri", &["review"]), "findings");
+        compare("reviewing 100,000 records", review(10_000), review(100_000));
+        let bench = Self::new(1_000);
+        compare("the gate beside 500 snapshots", bench.gate_after(50), bench.gate_after(450));
+    }
+
+    /// The gate's time once this many more conversations have been compacted.
+    fn gate_after(&self, compactions: usize) -> f64 {
+        let transcript = self.root.path().join("compacted.jsonl");
+        let compact = self.hook(
+            "okaeri-pre-compact",
+            json!({"hook_event_name": "PreCompact", "transcript_path": transcript}),
+        );
+        for round in 0..compactions {
+            let turn =
+                |_| json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": prose(400)}});
+            fs::write(&transcript, (0..80).map(turn).map(|turn| format!("{turn}\n")).collect::<String>())
+                .unwrap();
+            time(compact(round), "okaeri:");
+        }
+        let gate = self
+            .hook("okaeri-first", json!({"hook_event_name": "Stop", "last_assistant_message": corpus::ASK}));
+        median((0..31).map(|round| time(gate(round), "")).collect())
     }
 
     /// Exports everything, and imports it into an empty store.
@@ -126,6 +161,10 @@ impl Bench {
         }
         assert!(okaeri::environment::default_home(&empty).join("memory.db").exists());
     }
+}
+
+fn compare(name: &str, small: f64, large: f64) {
+    println!("{name}: time x{:.1} ({large:.1} ms)", large / small);
 }
 
 /// What all finished child processes have used.

@@ -78,7 +78,7 @@ impl Import {
         match self.carry_out(context)?.refused {
             0 => Ok(()),
             count => Err(Error::Invalid(format!(
-                "{} refused, as named above; mend that and import again",
+                "{} refused, as named above; the rest is imported",
                 counted(count, "item")
             ))),
         }

@@ -51,7 +51,11 @@ enum Action {
 impl Project {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut memory = context.memory()?;
-        match self.action.unwrap_or(Action::Show) {
+        let action = self.action.unwrap_or(Action::Show);
+        if context.is_in_agent {
+            ensure_agent_may(&action, &memory)?;
+        }
+        match action {
             Action::Show => {}
             Action::List => return list(context, &memory),
             Action::Name { name } => memory.write(|writer| writer.name_project(&name))?,
@@ -75,6 +79,18 @@ impl Project {
         }
         show(context, &context.memory()?)
     }
+}
+
+/// An agent neither takes the person's rules out of the brief, nor starts the capture that they have stopped.
+fn ensure_agent_may(action: &Action, memory: &Memory) -> Result<()> {
+    let effect = match action {
+        Action::On if memory.here.project.off => "start capturing where the human has switched that off",
+        Action::Off | Action::Link { .. } if memory.has_confirmed()? => {
+            "hide the rules that the human has confirmed"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Invalid(format!("that would {effect}; they can run this command in their own terminal")))
 }
 
 /// The project with this name or id, or the one at this folder, which is registered if need be.

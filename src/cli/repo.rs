@@ -95,10 +95,7 @@ fn sync(context: &Context, mut memory: Memory, Flags { yes, dry_run }: Flags) ->
     }
     let accept = |rules: &[IncomingRule]| {
         let say = |line: String| if out.json { output::complain(&line) } else { out.line(line) };
-        say(format!(
-            "{} from the repository, which agents will follow:",
-            counted(rules.len(), "incoming rule")
-        ));
+        say(format!("{} from the repository, for agents to follow:", counted(rules.len(), "incoming rule")));
         for IncomingRule { id, author, text, forgotten, .. } in rules {
             say(format!(
                 "  {id}  {}{}  (by {})",

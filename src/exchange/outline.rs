@@ -39,7 +39,12 @@ enum Sort {
     Paragraph,
     Code,
     Table,
-    Item { link: Option<String> },
+    Item {
+        link: Option<String>,
+        number: Option<u32>,
+    },
+    /// Where a quotation or a folded part ends.
+    EndOfQuote,
     Comment,
 }
 
@@ -47,6 +52,12 @@ struct Piece {
     sort: Sort,
     text: String,
     line: usize,
+}
+
+impl Piece {
+    fn is_item(&self) -> bool {
+        matches!(self.sort, Sort::Item { .. })
+    }
 }
 
 pub fn blocks(text: &str) -> Vec<Block> {
@@ -78,53 +89,105 @@ pub fn blocks(text: &str) -> Vec<Block> {
 struct Outline {
     blocks: Vec<Block>,
     headings: Vec<(HeadingLevel, String)>,
+    /// What a paragraph has said of the whole of a section, with that section's level.
+    section_leads: Vec<(HeadingLevel, String)>,
     leads: Vec<String>,
+    /// An item such as "Never do any of these:", which leads into the items after it.
+    leading_item: Option<String>,
+    /// The last numbered item's number and leads, for a list that goes on after a remark.
+    numbered: Option<(u32, Vec<String>)>,
 }
 
 impl Outline {
     fn take(&mut self, Piece { sort, text, line }: Piece, next: Option<&Piece>) {
-        let next_sort = next.map(|next| &next.sort);
-        let is_before_item = matches!(next_sort, Some(Sort::Item { .. }));
         match sort {
-            Sort::Heading(level) => {
-                self.headings.retain(|(above, _)| *above < level);
-                let has_content = match next_sort {
-                    Some(Sort::Heading(next_level)) => *next_level > level,
-                    other => other.is_some(),
-                };
-                if !has_content {
-                    self.add(Shape::Heading, text.clone(), line, None);
-                }
-                self.headings.push((level, text));
+            Sort::Heading(level) => self.take_heading(level, text, line, next),
+            Sort::Item { link, number } => {
+                self.resume_list(number);
+                self.take_item(text, line, link, next);
+            }
+            Sort::Paragraph => self.take_paragraph(text, line, next),
+            Sort::EndOfQuote => self.leads.clear(),
+            Sort::Table => {
+                self.add(Shape::Table, text, line, None);
                 self.leads.clear();
             }
-            Sort::Item { link } => {
-                self.add(Shape::Item, text, line, link);
-                if !is_before_item {
-                    self.leads.clear();
-                }
-            }
-            Sort::Paragraph => {
-                let has_follower = next_sort.is_some_and(|next| !matches!(next, Sort::Heading(_)));
-                let leads_into = lead::of_paragraph(&text, is_before_item).filter(|_| has_follower);
-                let Some(lead::Lead { words, is_whole }) = leads_into else {
-                    self.add(Shape::Prose, text, line, None);
-                    return self.leads.clear();
-                };
-                if !is_whole {
-                    self.add(Shape::Prose, text, line, None);
-                }
-                self.leads.push(words);
-            }
-            Sort::Table | Sort::Code | Sort::Comment => {
-                self.add(
-                    if matches!(sort, Sort::Table) { Shape::Table } else { Shape::Prose },
-                    text,
-                    line,
-                    None,
-                );
+            Sort::Code | Sort::Comment => {
+                self.add(Shape::Prose, text, line, None);
                 self.leads.clear();
             }
+        }
+    }
+
+    fn take_heading(&mut self, level: HeadingLevel, text: String, line: usize, next: Option<&Piece>) {
+        self.headings.retain(|(above, _)| *above < level);
+        self.section_leads.retain(|(above, _)| *above < level);
+        let has_content = match next.map(|next| &next.sort) {
+            Some(Sort::Heading(next_level)) => *next_level > level,
+            other => other.is_some(),
+        };
+        if !has_content {
+            self.add(Shape::Heading, text.clone(), line, None);
+        }
+        self.headings.push((level, text));
+        self.leads.clear();
+        self.numbered = None;
+    }
+
+    fn resume_list(&mut self, number: Option<u32>) {
+        let Some(number) = number else { return };
+        if let Some((last, leads)) = self.numbered.take()
+            && last + 1 == number
+            && self.leads.is_empty()
+        {
+            self.leads = leads;
+        }
+        self.numbered = Some((number, self.leads.clone()));
+    }
+
+    fn take_item(&mut self, text: String, line: usize, link: Option<String>, next: Option<&Piece>) {
+        let is_before_item = next.is_some_and(Piece::is_item);
+        let is_label = !text.contains('\n') && text.trim_end_matches(['*', '_']).ends_with(':');
+        if is_label {
+            self.leading_item = None;
+        }
+        match lead::of_paragraph(&text, true) {
+            Some(own) if is_label && is_before_item && own.is_whole => self.leading_item = Some(own.words),
+            _ => self.add(Shape::Item, text, line, link),
+        }
+        if is_before_item {
+            return;
+        }
+        self.leading_item = None;
+        // In "Never:", "Git", a list, "Database", a list, the first lead-in governs both.
+        let next_lead = next.and_then(|next| lead::of_paragraph(&next.text, true));
+        if self.leads.len() > 1 && next_lead.is_some_and(|next| lead::is_topic(&next.words)) {
+            self.leads.pop();
+        } else {
+            self.leads.clear();
+        }
+    }
+
+    fn take_paragraph(&mut self, text: String, line: usize, next: Option<&Piece>) {
+        let is_before_item = next.is_some_and(Piece::is_item);
+        let is_before_heading = next.is_some_and(|next| matches!(next.sort, Sort::Heading(_)));
+        let has_follower = next.is_some_and(|next| !matches!(next.sort, Sort::Heading(_) | Sort::EndOfQuote));
+        if has_follower && let Some(own) = lead::of_paragraph(&text, is_before_item) {
+            if !own.is_whole {
+                self.add(Shape::Prose, text, line, None);
+            }
+            self.leads.push(own.words);
+            return;
+        }
+        let section_lead = lead::of_section(&text);
+        self.add(Shape::Prose, text, line, None);
+        if is_before_heading && let Some(words) = section_lead {
+            let level = self.headings.last().map_or(HeadingLevel::H1, |(level, _)| *level);
+            self.section_leads.push((level, words));
+        }
+        // A remark may stand between a lead-in and its list.
+        if !is_before_item {
+            self.leads.clear();
         }
     }
 
@@ -135,7 +198,9 @@ impl Outline {
         let is_title = |level: &HeadingLevel| *level == HeadingLevel::H1;
         let title = self.headings.iter().find(|(level, _)| is_title(level)).map(|(_, title)| title.clone());
         let deeper = self.headings.iter().filter(|(level, _)| !is_title(level)).map(|(_, heading)| heading);
-        let headings = deeper.chain(&self.leads).cloned().collect();
+        let section_leads = self.section_leads.iter().map(|(_, words)| words);
+        let headings =
+            deeper.chain(section_leads).chain(&self.leads).chain(&self.leading_item).cloned().collect();
         self.blocks.push(Block { shape, text, line, title, headings, link });
     }
 }
@@ -168,9 +233,12 @@ fn pieces(text: &str) -> Vec<Piece> {
             (1, Tag::Table(_)) => Sort::Table,
             (1, Tag::HtmlBlock) if text[span.clone()].trim_start().starts_with("<!--") => Sort::Comment,
             (1, _) => Sort::Paragraph,
-            (2, Tag::Item) => Sort::Item { link: None },
+            (2, Tag::Item) => {
+                let digits = text[span.clone()].trim_start().split(['.', ')']).next();
+                Sort::Item { link: None, number: digits.and_then(|digits| digits.parse().ok()) }
+            }
             (_, Tag::Link { dest_url, .. }) if is_item_start => {
-                if let Some((Sort::Item { link }, _)) = found.last_mut() {
+                if let Some((Sort::Item { link, .. }, _)) = found.last_mut() {
                     *link = Some(dest_url.to_string());
                 }
                 continue;
@@ -196,7 +264,28 @@ fn pieces(text: &str) -> Vec<Piece> {
         counted = span.start;
         piece_of(sort, text[span].trim_end(), line)
     };
-    found.into_iter().map(piece).collect()
+    found.into_iter().map(piece).flat_map(unquoted).collect()
+}
+
+/// A quotation that holds a list is read like the text around it.
+fn unquoted(piece: Piece) -> Vec<Piece> {
+    if !matches!(piece.sort, Sort::Paragraph) || !piece.text.starts_with('>') {
+        return vec![piece];
+    }
+    let lines: Vec<&str> = piece.text.lines().map(|line| line.trim_start_matches('>')).collect();
+    let inner = lines.join("\n");
+    if inner.trim_start().starts_with('>') || inner.contains("\n >") {
+        return vec![piece];
+    }
+    let mut parts = pieces(&inner);
+    if !parts.iter().any(Piece::is_item) {
+        return vec![piece];
+    }
+    for part in &mut parts {
+        part.line += piece.line - 1;
+    }
+    parts.push(Piece { sort: Sort::EndOfQuote, text: String::new(), line: piece.line });
+    parts
 }
 
 fn piece_of(sort: Sort, source: &str, line: usize) -> Piece {
@@ -207,9 +296,20 @@ fn piece_of(sort: Sort, source: &str, line: usize) -> Piece {
             rest if rest.is_empty() => (Sort::Comment, rest),
             rest => (Sort::Paragraph, rest),
         },
+        Sort::Paragraph if source.starts_with("<details") || source.starts_with("</details") => {
+            match without_folding(source) {
+                rest if rest.is_empty() => (Sort::EndOfQuote, rest),
+                rest => (Sort::Paragraph, rest),
+            }
+        }
         _ => (sort, source.to_owned()),
     };
     Piece { sort, text, line }
+}
+
+fn without_folding(source: &str) -> String {
+    let tags = ["<details>", "<details open>", "</details>", "<summary>", "</summary>"];
+    tags.iter().fold(source.to_owned(), |text, tag| text.replace(tag, "")).trim().to_owned()
 }
 
 /// A comment that is never closed hides the rest of the file from a browser, but not from an agent.

@@ -1,10 +1,11 @@
 //! Passwords on the command lines of programs that take one after a short flag.
 
-use super::value::{Bond, Sort, value_at};
+use super::value::{Bond, Sort, is_value, value_at};
 use super::{Found, Present};
 
 /// A command, and its flag for a password.
-const FLAGS: [(&str, &str); 20] = [
+const FLAGS: [(&str, &str); 21] = [
+    ("gh secret set", "--body"),
     ("docker login", "-p"),
     ("podman login", "-p"),
     ("registry login", "-p"),
@@ -30,6 +31,9 @@ const REACH_BYTES: usize = 600;
 
 pub fn find(present: &Present, found: &mut Vec<Found>) {
     let text = present.text;
+    if present.holds("@tcp(") {
+        in_addresses(text, found);
+    }
     for (command, flag) in FLAGS.iter().filter(|(command, _)| present.holds(command)) {
         for (start, _) in text.match_indices(command) {
             // `docker run mariadb -p 3306:3306` publishes a port.
@@ -38,6 +42,19 @@ pub fn find(present: &Present, found: &mut Vec<Found>) {
                 let at = value.as_ptr() as usize - text.as_ptr() as usize;
                 found.push((at..at + value.len(), "password"));
             }
+        }
+    }
+}
+
+/// Go's `user:VALUE@tcp(host)/name`.
+fn in_addresses(text: &str, found: &mut Vec<Found>) {
+    for (end, _) in text.match_indices("@tcp(") {
+        let near = &text[text.ceil_char_boundary(end.saturating_sub(REACH_BYTES))..end];
+        let login = near.rsplit([' ', '\n', '"', '\'', '`']).next().unwrap_or_default();
+        if let Some((_, value)) = login.split_once(':')
+            && is_value(value, Sort::Password, Bond::Assigned)
+        {
+            found.push((end - value.len()..end, "connection-string"));
         }
     }
 }

@@ -2,7 +2,7 @@
 //! of fields or arguments, or in a table.
 
 use super::PLACEHOLDER;
-use super::value::{Bond, Sort, is_value, value_at};
+use super::value::{Bond, Sort, is_password_shaped, is_value, value_at};
 
 /// Words between a name and its value in prose.
 const COPULAS: [&str; 13] =
@@ -47,10 +47,12 @@ pub fn values<'a>(name: &Name<'a>) -> Vec<&'a str> {
         .or_else(|| below(name))
         .or_else(|| in_value_field(name))
         .or_else(|| in_next_argument(name))
+        .or_else(|| in_default(name))
         .or_else(|| after_user(name, true).filter(|_| name.sort == Sort::Password));
     match value {
         Some(value) => vec![value],
-        None => in_table(name),
+        None if name.start_of_line().trim_start().starts_with('|') => in_table(name),
+        None => Vec::from_iter(by_shape(name)),
     }
 }
 
@@ -105,6 +107,9 @@ fn below<'a>(name: &Name<'a>) -> Option<&'a str> {
     if label == ">" && lines.next()?.trim_start().starts_with("</") {
         return value_at(value, name.sort, Bond::Assigned).filter(|_| !name.lead().ends_with('/'));
     }
+    if [": |", ": |-", ": >", ": >-"].contains(&label) && !value.contains(' ') {
+        return value_at(value, name.sort, Bond::Labelled);
+    }
     let is_alone = label.ends_with(':') && label.len() < 60 && !value.contains([' ', ':']);
     is_alone.then(|| value_at(value, name.sort, Bond::Prose)).flatten()
 }
@@ -143,6 +148,20 @@ pub fn after_user<'a>(name: &Name<'a>, is_sure: bool) -> Option<&'a str> {
         return None;
     }
     value_at(password, Sort::Password, if is_sure && is_spaced { Bond::Labelled } else { Bond::Prose })
+}
+
+/// A word that can be nothing but a password, anywhere in the rest of the name's line.
+pub fn by_shape<'a>(name: &Name<'a>) -> Option<&'a str> {
+    let words = name.rest_of_line().split_whitespace();
+    let mut words = words.map(|word| word.trim_matches(['.', ',', ';', '"', '\'', '`', '(', ')']));
+    words.find(|word| is_password_shaped(word))
+}
+
+/// `variable "db_password" { default = "VALUE" }`.
+fn in_default<'a>(name: &Name<'a>) -> Option<&'a str> {
+    let block = name.rest().strip_prefix("\" {")?.split('}').next()?;
+    let value = block.lines().find_map(|line| line.trim_start().strip_prefix("default"))?;
+    value_at(value.trim_start().strip_prefix('=')?, name.sort, Bond::Assigned)
 }
 
 /// The cells after a name in its row, or below it if that row is the table's head.

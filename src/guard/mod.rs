@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use known::Known;
+pub use value::is_password_shaped;
 
 const PASSES: usize = 16;
 /// A chain of matches, each uncovered by the last, is cut after this many by taking its whole line.

@@ -4,7 +4,8 @@ use super::layout::{self, Name};
 use super::value::Sort;
 use super::{Found, Present};
 
-const PASSWORDS: [&str; 8] = ["password", "passwd", "passphrase", "passcode", "pwd", "pass", "парол", "пасс"];
+const PASSWORDS: [&str; 10] =
+    ["password", "passwd", "passphrase", "passcode", "pwd", "pass", "_pw", "requirepass", "парол", "пасс"];
 const TOKENS: [&str; 6] = ["secret", "token", "key", "секрет", "токен", "ключ"];
 const COOKIES: [&str; 7] = ["cookie", "куки", "кука", "sessionid", "sessid", "connect.sid", "_session"];
 /// Stand before a user's name and password.
@@ -80,7 +81,9 @@ pub fn find(text: &str, found: &mut Vec<Found>) {
                 let name = Name { text, start, end, sort };
                 let values = match *keyword {
                     "cookie" | "куки" | "кука" => layout::cookies(&name),
-                    "login" | "логин" => Vec::from_iter(layout::after_user(&name, false)),
+                    "login" | "логин" => {
+                        Vec::from_iter(layout::after_user(&name, false).or_else(|| layout::by_shape(&name)))
+                    }
                     _ if LOGINS.contains(keyword) => layout::after_user(&name, true)
                         .map_or_else(|| layout::values(&name), |value| vec![value]),
                     _ => layout::values(&name),
@@ -142,6 +145,7 @@ fn name_end(text: &str, lower: &str, start: usize, keyword: &str, sort: Sort) ->
                 && (before.ends_with(['_', '-', '.']) || after.starts_with(['=', ':', '"']))
         }
         "pwd" | "пасс" => !inside_word,
+        "_pw" => ending.is_empty() && after.starts_with('='),
         _ => !before.ends_with("[redacted:") && !after.starts_with(']'),
     };
     let known_ending =

@@ -78,7 +78,15 @@ const KEYS: [Shape; 42] = [
 ];
 
 /// Secrets that are known by what stands before them.
-const SETTINGS: [Shape; 8] = [
+const SETTINGS: [Shape; 12] = [
+    shape(
+        "password",
+        &["echo "],
+        r#"echo +(?:-n +)?["']?([^\s"'|]+)["']? *\| *(?:sudo -S|[^|\n]* --password-stdin)"#,
+    ),
+    shape("password", &["sqlplus "], r"sqlplus +(?:-\w+ +)*\w+/([^\s@]+)"),
+    shape("password", &["htpasswd -"], r#"htpasswd -[a-zA-Z]*b[a-zA-Z]* +\S+ +\S+ +["']?([^\s"'`]+)"#),
+    shape("password", &["auth=("], r#"auth=\( *["'][^"'\n]+["'] *, *["']([^"'\n]+)"#),
     shape("webhook-url", &["webhook.office.com/"], r"[\w.]+/webhookb2/([\w@/-]+)"),
     shape("connection-string", &["://"], r#"://[^\s:/@"']*:([^\s/@"\d][^\s",]*|[^\s/"]+)@[\w\[$<{]"#),
     shape("url-token", &["://"], r"://([\w-]{24}[\w-]*)@"),

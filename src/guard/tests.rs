@@ -93,6 +93,17 @@ fn named_secrets_are_replaced_and_nothing_else_is() {
         "creds: admin / @@",
         "Логин и пароль: admin / @@",
         "MAPS_KEY=@@",
+        "echo @@ | docker login -u mira --password-stdin",
+        "echo '@@' | sudo -S apt update",
+        "gh secret set DB_PASS --body @@",
+        "sqlplus scott/@@@orcl",
+        "htpasswd -b .htpasswd mira @@",
+        "DB_PW=@@",
+        "requirepass @@",
+        "shop:@@@tcp(db:3306)/shop",
+        "requests.get(url, auth=('admin', '@@'))",
+        "password: |\n  @@",
+        "variable \"db_password\" {\n  default = \"@@\"\n}",
     ];
     for template in templates {
         let secret = random(&mut rng, ALNUM, 23) + "7";

@@ -131,6 +131,24 @@ pub fn is_value(value: &str, sort: Sort, bond: Bond) -> bool {
     length >= 4 && fits && !only_describes(value)
 }
 
+/// Small letters, capitals and digits with a sign among them, in an order that no name or formula has.
+pub fn is_password_shaped(word: &str) -> bool {
+    const SIGNS: [char; 7] = ['!', '@', '#', '$', '%', '&', '*'];
+    let has = |class: fn(char) -> bool| word.contains(class);
+    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || SIGNS.contains(&c) || "^+_".contains(c));
+    // `Issue#12` and `React@18` name a number, and `Ed25519!` is an exclamation.
+    let name = word.trim_end_matches(|c: char| c.is_ascii_digit() || SIGNS.contains(&c));
+    let is_name = name.chars().all(char::is_alphabetic);
+    (8..=64).contains(&word.len())
+        && is_plain
+        && !is_name
+        && has(char::is_lowercase)
+        && has(char::is_uppercase)
+        && has(|c| c.is_ascii_digit())
+        && has(|c| SIGNS.contains(&c))
+        && !is_stand_in(word)
+}
+
 /// Places where a capital follows a small letter.
 fn humps(value: &str) -> usize {
     value.chars().zip(value.chars().skip(1)).filter(|(a, b)| a.is_lowercase() && b.is_uppercase()).count()

@@ -80,7 +80,11 @@ impl Memory {
     pub fn marks(&self, view: &View, with_kind: bool) -> Vec<String> {
         let (record, body) = (&view.record, &view.record.body);
         // These come first, so that no cut of a long list of marks takes them.
-        let mut marks = Vec::from_iter(trust_mark(record).map(str::to_owned));
+        let mut marks = Vec::new();
+        // Nobody stands behind a retired record, whoever wrote it.
+        if !view.status.is_retired() || body.unconfirmed {
+            marks.extend(trust_mark(record).map(str::to_owned));
+        }
         marks.extend(view.would_replace.iter().take(2).map(|older| format!("only proposed: {older} holds")));
         match body.kind {
             Kind::Answer | Kind::Checkpoint if record.origin == Origin::Agent => {

@@ -52,6 +52,8 @@ pub struct Gone {
     terms: Vec<String>,
     /// New text that is taken for it would not get in.
     is_settled: bool,
+    /// It was all of its file. Only such a note has a title.
+    was_whole_file: bool,
 }
 
 pub enum Imported {
@@ -118,8 +120,16 @@ impl Memory {
     fn gone(&self, name: &str, trace: Trace) -> Result<Gone> {
         let earlier = self.earlier(&trace.record)?;
         let is_settled = earlier.as_ref().is_none_or(|earlier| !earlier.is_live || earlier.is_corrected());
+        let was_whole_file = earlier.as_ref().is_none_or(|earlier| earlier.as_imported.title.is_some());
         let text = earlier.map(|earlier| earlier.as_imported.text).unwrap_or_default();
-        Ok(Gone { name: name.to_owned(), trace, terms: distinct(terms(&text)), text, is_settled })
+        Ok(Gone {
+            name: name.to_owned(),
+            trace,
+            terms: distinct(terms(&text)),
+            text,
+            is_settled,
+            was_whole_file,
+        })
     }
 
     /// The files under a folder that live records were imported from, by name.
@@ -159,15 +169,16 @@ fn match_by_words(notes: &mut [Matched], mut gone: Vec<Gone>) -> Vec<Gone> {
         }
         let own = distinct(terms(&text_of(&note.note)));
         let is_edit = |old: &Gone, likeness: f32| {
-            if old.is_settled {
+            if note.note.is_whole_file && old.was_whole_file {
+                true
+            } else if old.is_settled {
                 likeness >= SURELY_EDITED && old.terms.first() == own.first()
             } else {
                 likeness >= EDITED
             }
         };
         let likenesses = gone.iter().take(COMPARED).map(|old| overlap(&own, &old.terms)).enumerate();
-        let edits =
-            likenesses.filter(|(at, likeness)| note.note.is_whole_file || is_edit(&gone[*at], *likeness));
+        let edits = likenesses.filter(|(at, likeness)| is_edit(&gone[*at], *likeness));
         if let Some((at, _)) = edits.max_by(|a, b| a.1.total_cmp(&b.1)) {
             note.trace = Some(gone.swap_remove(at).trace);
         }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::similar::{ALIKE, CLOSE, NEAR, may_repeat, terms_of};
+use super::similar::{ALIKE, CLOSE, NEAR, compared_part, may_repeat};
 use super::{Memory, View};
 use crate::semantic::Vector;
 use crate::text::quality::disagree;
+use crate::text::tokenizer::Stems;
 
 /// The newest records are compared with all others, as far as this many cosines go.
 const COMPARISONS: usize = 40_000_000;
@@ -54,14 +55,21 @@ impl Memory {
 fn near_duplicates(views: &[View]) -> Vec<(usize, usize)> {
     // Terms go by number: each one's holders, and each record's terms.
     let (mut numbers, mut holders, mut terms) = (HashMap::new(), Vec::<Vec<usize>>::new(), Vec::new());
+    let mut stems = Stems::default();
     for (at, view) in views.iter().enumerate() {
         let number = |term: String| {
             let number = *numbers.entry(term).or_insert(holders.len());
             holders.resize(holders.len().max(number + 1), Vec::new());
-            holders[number].push(at);
+            if holders[number].last() != Some(&at) {
+                holders[number].push(at);
+            }
             number
         };
-        terms.push(terms_of(&view.record.body).into_iter().map(number).collect::<Vec<usize>>());
+        let mut own: Vec<usize> =
+            stems.terms(compared_part(&view.record.body)).into_iter().map(number).collect();
+        own.sort_unstable();
+        own.dedup();
+        terms.push(own);
     }
     let (mut pairs, mut last_holder) = (Vec::new(), vec![usize::MAX; holders.len()]);
     for (at, own) in terms.iter().enumerate() {

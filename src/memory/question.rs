@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::rank::Query;
 use crate::guard;
 use crate::text::ask::{self, Want};
-use crate::text::credential::Request;
+use crate::text::credential::{self, Request};
 use crate::text::plain::{clip, one_line};
 use crate::text::tokenizer::subject_terms;
 
@@ -60,13 +60,18 @@ impl Question {
             self.header.as_deref().filter(|_| !ask::has_subject(&self.text)).and_then(Request::in_question);
         let hidden = self.is_secret.then_some(Request::Password);
         let Some(request) = Request::in_question(&self.text).max(in_header).max(hidden) else {
-            return Vec::new();
+            return credential::unasked(answer);
         };
         let is_offered = self.options.iter().any(|option| option.label == answer);
         if !request.is_direct() || (is_offered && !answer.contains(|c: char| c.is_ascii_digit())) {
             return Request::Mention.values(answer);
         }
-        [answer.trim()].into_iter().chain(request.values(answer)).collect()
+        let mut values = request.values(answer);
+        let is_whole = request == Request::Password && !credential::is_withheld(answer);
+        if self.is_secret || is_whole || !values.is_empty() {
+            values.insert(0, answer.trim());
+        }
+        values
     }
 
     pub fn terms(&self) -> Vec<String> {

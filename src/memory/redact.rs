@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::guard::{self, Known};
 use crate::record::{Body, Change, Kind, RecordId};
 use crate::text::conversation::{self, Speaker};
-use crate::text::credential::Request;
+use crate::text::credential::{self, Request};
 
 /// Records, each with the rules that would take something out of one of its versions.
 pub type Leaks = BTreeMap<RecordId, Vec<&'static str>>;
@@ -98,7 +98,7 @@ fn learn_replies(body: &Body, known: &mut Known) {
             // A snapshot may have dropped the agent's turns between two of the human's.
             Speaker::Human => {
                 let values = request.take().map(|request| request.values(text)).unwrap_or_default();
-                values.into_iter().for_each(|value| known.add(value));
+                values.into_iter().chain(credential::unasked(text)).for_each(|value| known.add(value));
             }
             Speaker::Choice => {
                 // Only what looks like a credential: the options that were offered are not kept here.

@@ -29,8 +29,12 @@ pub struct Similar {
     pub differs: bool,
 }
 
-pub(super) fn terms_of(body: &Body) -> Vec<String> {
-    tokenizer::distinct(tokenizer::terms(&body.text[..body.text.floor_char_boundary(COMPARED_BYTES)]))
+pub(super) fn compared_part(body: &Body) -> &str {
+    &body.text[..body.text.floor_char_boundary(COMPARED_BYTES)]
+}
+
+fn terms_of(body: &Body) -> Vec<String> {
+    tokenizer::distinct(tokenizer::terms(compared_part(body)))
 }
 
 /// Records under one key are a conflict, and a record is meant to repeat what it is derived from.

@@ -2,7 +2,7 @@
 //! itself is in `record::trust`.
 
 use super::remember::{Draft, Stance};
-use super::{Memory, Outcome, Saved, View, Writer};
+use super::{Filter, Memory, Outcome, Saved, View, Writer};
 use crate::error::{Error, Result};
 use crate::record::{Body, Change, ChangeId, Origin, Record, RecordId, Relation};
 
@@ -71,6 +71,11 @@ impl Memory {
     ) -> Result<Vec<(i64, View)>> {
         let waiting = self.store.waiting_since(project, seq, limit)?;
         waiting.into_iter().map(|stored| Ok((stored.seq, self.view(stored)?))).collect()
+    }
+
+    pub fn has_confirmed(&self) -> Result<bool> {
+        let views = self.list(&Filter::default(), usize::MAX)?;
+        Ok(views.iter().any(|view| view.record.confirmed))
     }
 
     /// Whether the log shows that the person wrote or confirmed this version.
@@ -149,7 +154,7 @@ impl Writer<'_> {
             return Ok(());
         }
         Err(Error::Clash(format!(
-            "{} cannot be changed while {}; the human decides that with `okaeri review`",
+            "{} cannot be changed while {}; that is decided first, in `okaeri review` on a terminal",
             former.id,
             proposal.summary()
         )))

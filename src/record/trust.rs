@@ -43,7 +43,7 @@ impl Body {
         for link in &mut body.links {
             link.change = ChangeId::derived(&[]);
         }
-        if !body.kind.states().is_empty() {
+        if body.kind == Kind::Task {
             body.state = None;
             body.claimed_by = None;
             body.result = None;

@@ -4,13 +4,28 @@ use super::ask;
 use super::passage::sentences;
 use super::tokenizer::{subject_terms, wording};
 use super::words::{self, Wording};
+use crate::guard;
 
 /// A request stands at the end of a message.
 const TAIL_BYTES: usize = 1_500;
 /// How many sentences back the "it" of "What is it?" may point.
 const REACH: usize = 2;
+/// A message of more words than this is not just a credential being handed over.
+const SHORT_WORDS: usize = 12;
 /// Every word that names a credential holds one of these.
-const SIGNS: [&str; 19] = [
+const SIGNS: [&str; 31] = [
+    "phrase",
+    "mnemonic",
+    "log in",
+    "login",
+    "sign in",
+    "sudo",
+    "unlock",
+    "доступы",
+    "вход",
+    "войти",
+    "логин",
+    "подключения",
     "pass",
     "cred",
     "token",
@@ -56,7 +71,7 @@ impl Request {
 
     fn read(text: &str, is_question: bool) -> Option<Self> {
         let lower = text.to_lowercase().replace('ё', "е");
-        if !SIGNS.iter().any(|sign| lower.contains(sign)) && !lower.contains("подключения") {
+        if !SIGNS.iter().any(|sign| lower.contains(sign)) {
             return None;
         }
         let sentences: Vec<&str> = sentences(text).into_iter().map(|span| &text[span]).collect();
@@ -112,7 +127,9 @@ impl Request {
                 continue;
             }
             first.get_or_insert(Some(rest));
-            let may_be_value = self == Self::Password || !rest.contains(' ');
+            // No token is a few capitals, as a currency's name is.
+            let may_be_value =
+                self == Self::Password || (!rest.contains(' ') && !rest.chars().all(char::is_uppercase));
             if may_be_value && (is_presented || is_bare(rest)) {
                 values.push(rest);
             }
@@ -125,6 +142,22 @@ impl Request {
         }
         values
     }
+}
+
+/// The words of a short message that can be nothing but a password, whatever was asked before it.
+pub fn unasked(message: &str) -> Vec<&str> {
+    let words: Vec<&str> = message.split_whitespace().take(SHORT_WORDS + 1).filter_map(forms).collect();
+    if words.len() > SHORT_WORDS {
+        return Vec::new();
+    }
+    words.into_iter().filter(|word| guard::is_password_shaped(word)).collect()
+}
+
+/// Whether a reply to a question tool refuses, or says where the credential is.
+pub fn is_withheld(reply: &str) -> bool {
+    let Some(first) = clauses(reply).next() else { return true };
+    let is_variable = first.contains('_') && is_name_of_thing(first);
+    (first.contains(' ') && is_evasion(first)) || first.starts_with(['~', '.']) || is_variable
 }
 
 fn named_in(wording: &Wording) -> Option<Request> {
@@ -204,7 +237,7 @@ fn is_name_of_thing(word: &str) -> bool {
 fn is_strong(word: &str) -> bool {
     let has = |class: fn(char) -> bool| word.contains(class);
     let has_sign = has(|c| "!#$%^&*+".contains(c));
-    let is_long = word.len() >= 20
+    let is_long = word.len() >= 16
         && has(char::is_uppercase)
         && has(char::is_lowercase)
         && !word.contains(['_', '.', '/']);
@@ -234,6 +267,13 @@ fn without_presenters(clause: &str) -> (&str, bool) {
             rest = value;
             is_presented = true;
         }
+    }
+    if let Some((name, value)) = rest.split_once(' ')
+        && !value.contains(' ')
+        && named_in(&Wording::new(name)) == Some(Request::Password)
+    {
+        rest = value;
+        is_presented = true;
     }
     while let Some(word) = rest.split_whitespace().next()
         && words::is_presenter(word.to_lowercase().trim_end_matches([':', '!']))
@@ -273,9 +313,23 @@ mod tests {
             ("Should the API require a token?", Some(Mention)),
             ("Which design tokens package do we use?", Some(Mention)),
             ("What size should the token bucket have?", Some(Mention)),
+            ("What is the wallet's seed phrase?", Some(Password)),
+            ("What's the Wi-Fi key?", Some(Password)),
+            ("Скинь доступы к стейджу", Some(Password)),
             ("Which Node version should I pin?", None),
         ] {
             assert_eq!(Request::in_message(message), expected, "{message}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_known_by_its_shape_in_a_short_message() {
+        for message in ["Kv7mq2Lp!x", "admin / Kv7mq2Lp!x", "sorry, Kv7mq2Lp!x."] {
+            assert_eq!(super::unasked(message), ["Kv7mq2Lp!x"]);
+        }
+        for message in ["Fix Issue#1234", "Ed25519!", "Use React@18", "Mira2@example.com", "git diff Main2^1"]
+        {
+            assert_eq!(super::unasked(message), [""; 0], "{message}");
         }
     }
 
@@ -292,6 +346,9 @@ mod tests {
             ),
             (Password, "Вот: синий кит плывёт, и начни с миграций", "Вот: #, и начни с миграций"),
             (Password, "It is in the vault, under DB_PASSWORD", "It is in the vault, under DB_PASSWORD"),
+            (Password, "Пароль солнышко, только не сохраняй", "Пароль #, только не сохраняй"),
+            (Token, "USDC", "USDC"),
+            (Mention, "here's a new one: 9f3kq8zLm2xw7Rt5", "here's a new one: #"),
             (Password, "No, I will type it myself", "No, I will type it myself"),
             (Token, "Use 9f8e7d6c5b4a for now, with Node 22.11", "Use # for now, with Node 22.11"),
             (Mention, "Argon2id, as in vault-eu-2", "Argon2id, as in vault-eu-2"),

@@ -46,6 +46,22 @@ pub fn of_paragraph(paragraph: &str, is_before_list: bool) -> Option<Lead> {
     })
 }
 
+/// The paragraph on one line, if it limits all that stands below it, as in "The steps below are for staging only".
+pub fn of_section(paragraph: &str) -> Option<String> {
+    let points_on = Wording::new(paragraph).has(|words| words.pointers);
+    if !points_on || !limits(paragraph) {
+        return None;
+    }
+    Some(clip_middle(&one_line(paragraph), 2 * SHORT_BYTES))
+}
+
+/// Whether a lead-in only names a subject, as "Git" does, and so goes on under the "Never" above it.
+pub fn is_topic(words: &str) -> bool {
+    words.split_whitespace().count() <= 3
+        && !limits(words)
+        && !Wording::new(words).has(|words| words.allowances)
+}
+
 /// Whether the words forbid or narrow what stands under them.
 pub fn limits(words: &str) -> bool {
     let wording = Wording::new(words);

@@ -93,6 +93,16 @@ fn a_ban_is_never_shown_without_its_lead_in() {
     for (file, ban) in [
         ("# Git\n\n**Never:**\n- Push to main".to_owned(), "Never"),
         ("# Git\n\n**Never**\n\n* Rebase\n- Push to main".to_owned(), "Never"),
+        ("Never:\n\n**Data**\n- Drop tables\n\n**Git**\n- Push to main".to_owned(), "Never"),
+        ("Запрещено:\n\n1. Rebase\n\nЭто ломает CI.\n\n2. Push to main".to_owned(), "Запрещено"),
+        ("Never:\n\n(agreed in May)\n\n- Push to main".to_owned(), "Never"),
+        ("- Never do any of these:\n- Push to main".to_owned(), "Never"),
+        ("> **Never:**\n> - Push to main\n\n- Use pnpm".to_owned(), "Never"),
+        ("<details><summary>Never</summary>\n\n- Push to main\n\n</details>".to_owned(), "Never"),
+        (
+            "## Deploy\n\nThe steps below are for staging only.\n\n### Reset\n\n- Push to main".to_owned(),
+            "only",
+        ),
         ("Do not do any of the following.\n\n1. Push to main".to_owned(), "Do not"),
         (format!("{}. Things to avoid:\n- Push to main", "Some background ".repeat(20)), "avoid"),
         (format!("# {long}\n## {long}\n### Запрещено\n- Push to main"), "Запрещено"),
@@ -187,4 +197,21 @@ fn a_note_that_the_first_release_imported_without_its_lead_in_is_mended() {
     again(&world, "# Git\n\n**Never:**\n- Push to main\n## Net\n\n**Ports:**\n- Staging is on 8443\n");
     has(&world.brief(), &[&format!("[{id}] Git > Never: Push to main"), "Git > Net > Ports: Staging"]);
     lacks(&world.brief(), &["**Ports:**"]);
+}
+#[test]
+fn a_ban_ends_with_its_list() {
+    for file in
+        ["> **Never:**\n> - Rebase\n\n- Use pnpm", "Never:\n\n**Git**\n- Rebase\n\n**Always**\n- Use pnpm"]
+    {
+        let world = importing(file);
+        lacks(&world.ok("search pnpm"), &["Never"]);
+    }
+}
+
+#[test]
+fn a_file_that_now_says_something_else_adds_that_beside_a_corrected_item() {
+    let world = importing("- Staging port is 8443");
+    world.ok(&format!("edit {} --text 'Staging port is 9443'", id_of(&world, "staging")));
+    again(&world, "Backups run nightly.");
+    has(&world.ok("list"), &["Staging port is 9443", "Backups run nightly."]);
 }

@@ -197,3 +197,22 @@ fn doctor_finds_the_secrets_that_a_store_holds_and_one_command_erases_just_those
     has(&world.ok("doctor --rebuild"), &["already equal"]);
     assert!(world.store().join("backups/daily-2027-01-12.db").exists());
 }
+
+#[test]
+fn a_password_is_kept_out_whatever_was_asked_and_however_late_it_comes() {
+    let world = World::new();
+    let session = world.session("claude");
+    session.agent("The archive is encrypted. How do I open it?");
+    session.human("one sec");
+    session.agent("Sure.");
+    session.human("sorry, Kv7mq2Lp!x");
+    session.agent("Kv7mq2Lp!x worked.");
+    session.answer(&question("What should I use for Grafana?", &[]), "admin / Zr4tw8Nb!q");
+    session.answer(&question("Which SSH key should I use?", &[]), "~/.ssh/id_ed25519");
+    session.answer(&question("Which env var holds the token?", &[]), "GH_DEPLOY_TOKEN");
+    session.pre_compact();
+    world.remember("'Staging login works with Hd5pu3Wc!m'");
+    let kept = world.ok("list --json");
+    lacks(&kept, &["Kv7mq2Lp", "Zr4tw8Nb", "Hd5pu3Wc"]);
+    has(&kept, &["one sec", "id_ed25519", "GH_DEPLOY_TOKEN"]);
+}

@@ -283,3 +283,19 @@ fn an_archive_confirms_only_what_its_owner_brings_in_on_a_terminal() {
     has(&laptop.run(&format!("import {}", elsewhere.path("b").display())).err, &["only the human"]);
     assert_holds(&laptop, &id);
 }
+
+#[test]
+fn an_agent_neither_refutes_a_confirmed_hypothesis_nor_switches_the_rules_off() {
+    let world = World::new();
+    let guess = world.own_rule("'The leak is in the pool'");
+    world.on_terminal(&format!("edit {guess} --kind hypothesis --layer core"), "");
+    let evidence = world.remember("'The pool is fine'");
+    world.mcp().call("link", json!({"from": evidence, "relation": "refutes", "to": guess}));
+    assert_eq!(world.show(&guess)["state"], "open");
+    has(&world.ok("review"), &["proposes to change"]);
+    let agent = world.with("CLAUDECODE", "1");
+    has(&agent.fails("project off"), &["hide the rules"]);
+    has(&agent.fails("project link .."), &["hide the rules"]);
+    world.ok("project off");
+    has(&agent.fails("project on"), &["start capturing"]);
+}

@@ -122,6 +122,9 @@ impl Transcript {
             secrets.add_replies(&turn.text, &std::mem::take(replies));
         }
         let raw = (turn.speaker == Speaker::Human).then(|| turn.text.clone());
+        if let Some(raw) = &raw {
+            secrets.add(&crate::text::credential::unasked(raw), offset);
+        }
         secrets.known.learn_and_redact(&mut turn.text);
         if let Some(raw) = raw {
             if raw != turn.text {

@@ -198,11 +198,16 @@ impl Folder {
         progress: Progress,
         report: &mut Report,
     ) -> Result<()> {
-        let (total, mut done) = (ids.len(), 0);
+        let total = ids.len();
+        let mut done = 0;
+        let mut updated = Vec::new();
         memory.write_each(
             ids,
             |writer, id| self.take(writer, id, accepted.contains(id)),
             |id, outcome| {
+                if matches!(outcome, Ok(Some(Received::Updated))) {
+                    updated.push(id);
+                }
                 match outcome {
                     Ok(Some(received)) => report.count(received),
                     Ok(None) => report.kept_out += 1,
@@ -211,7 +216,14 @@ impl Folder {
                 done += 1;
                 progress(done, total);
             },
-        )
+        )?;
+        for id in updated {
+            if memory.get(id)?.is_some_and(|stored| stored.record.proposed.is_some()) {
+                let message = format!("{id} is confirmed, so the change waits in `okaeri review`");
+                report.warn(&self.entries[id].0, 0, message);
+            }
+        }
+        Ok(())
     }
 }
 

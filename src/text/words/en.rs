@@ -66,11 +66,12 @@ pub const WORDS: Language = Language {
     contents: "added, wrote, covers, faq, section*, heading*, titles, template, checklist, survey, now asks, now shows",
     open_matters: "asked, asking, unanswered, waiting, awaiting, pending, open question*, unresolved, unknown, \
         undecided, not yet, unclear, tbd, to be decided, need to know, needs to know, no answer",
-    passwords: "password, passwords, passphrase, pass phrase, passcode, credentials, creds",
+    passwords: "password, passwords, passphrase, pass phrase, passcode, credentials, creds, pgpassword, \
+        seed phrase, recovery phrase, mnemonic, fi key, wifi key",
     tokens: "token, secret, api key, access key, secret key, private key, ssh key, license key, licence key, \
         credential, otp, 2fa, the pin, your pin, card pin, sim pin, pin code, time code, verification code, 2fa code, \
         recovery code, connection string",
-    credential_mentions: "tokens, secrets, api keys, access keys",
+    credential_mentions: "tokens, secrets, api keys, access keys, log in, login, sign in, sudo, unlock",
     hand_overs: "paste, enter, ^type the, ^type it, ^type your, ^type in, you type, please type, give me, send, provide, \
         share, supply, tell me, let me know the, let me know what, remind me, i need, i'll need, i still need, reply with",
     value_questions: "^what, ^what's, ^and what, ^which, do you have, do you know, do you remember, can i have, \
@@ -89,6 +90,7 @@ pub const WORDS: Language = Language {
     conditions: "if, when, whenever, while, unless, until, never, always",
     limits: "avoid*, forbid*, prohibit*, ban, banned, disallow*, don'ts, donts, anti pattern*, antipattern*, bad, wrong, \
         incorrect, deprecated, obsolete, legacy, mistake*, pitfall*, only, unless, except, out of scope, ask first",
+    allowances: "always, do, dos, do's, must, should, prefer*, allowed, ok, fine, instead, good, correct, recommended, required",
     pointers: "following, follows, these, below",
     negations: "not, no, never, don't, doesn't, isn't, aren't, can't, cannot, mustn't, won't, without",
     rejections: "rejected, ruled out, decided against, abandoned, did not work, didn't work, does not work, \

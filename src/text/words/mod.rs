@@ -74,6 +74,8 @@ pub struct Language {
     pub negations: &'static str,
     /// Forbid or narrow what stands under a heading, with no negation.
     pub limits: &'static str,
+    /// Head a list of what is to be done, or may be.
+    pub allowances: &'static str,
     /// Point from a sentence to the list after it.
     pub pointers: &'static str,
 }
