@@ -144,6 +144,8 @@ fn name_end(text: &str, lower: &str, start: usize, keyword: &str, sort: Sort) ->
                 && !before.ends_with("--- ")
                 && (before.ends_with(['_', '-', '.']) || after.starts_with(['=', ':', '"']))
         }
+        // 1Password is a product.
+        "password" if before.ends_with('1') && after.starts_with([' ', '_']) => false,
         "pwd" | "пасс" => !inside_word,
         "_pw" => ending.is_empty() && after.starts_with('='),
         _ => !before.ends_with("[redacted:") && !after.starts_with(']'),

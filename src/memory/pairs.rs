@@ -81,6 +81,10 @@ fn near_duplicates(views: &[View]) -> Vec<(usize, usize)> {
             places[places.partition_point(|other| *other <= at)..].iter().take(NEIGHBOURS)
         });
         let is_near = |other: &usize| {
+            let sizes = [own.len(), terms[*other].len()];
+            if (sizes[0].min(sizes[1]) as f32) < NEAR * sizes[0].max(sizes[1]) as f32 {
+                return false;
+            }
             let common = terms[*other].iter().filter(|term| last_holder[**term] == at).count();
             common as f32 / (own.len() + terms[*other].len() - common) as f32 >= NEAR
                 && may_repeat(&views[at].record, &views[*other].record)

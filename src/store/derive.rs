@@ -55,10 +55,13 @@ impl Transaction<'_> {
     pub(super) fn derive(&self, id: &RecordId) -> Result<()> {
         let former = self.former(id)?;
         let present = match self.continued(former.as_ref())? {
-            Some(present) => present,
+            Some(present) => {
+                self.note_versions_read(1);
+                present
+            }
             None => {
                 let (lineage, seq) = self.lineage_and_seq(id)?;
-                self.versions_read.set(self.versions_read.get().max(lineage.changes().len()));
+                self.note_versions_read(lineage.changes().len());
                 if lineage.is_purged() {
                     self.erase_bodies(id)?;
                 }
@@ -87,6 +90,10 @@ impl Transaction<'_> {
         }
         self.put(former, present)?;
         affected.iter().try_for_each(|target| self.refresh(target))
+    }
+
+    fn note_versions_read(&self, count: usize) {
+        self.most_versions.set(self.most_versions.get().max(Some(count)));
     }
 
     /// Rewrites a record's row after something outside its own changes has altered it.

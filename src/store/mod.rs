@@ -55,7 +55,7 @@ pub struct Store {
     home: Home,
     patience: Duration,
     access: Access,
-    /// The most versions of one record that the last transaction had to read.
+    /// The most versions of one record that were read by the last transaction that derived any.
     versions_read: Cell<usize>,
 }
 
@@ -213,17 +213,21 @@ pub struct Transaction<'a> {
     store: &'a Store,
     /// The record whose latest changes are in the log and not yet in the derived tables.
     unsettled: RefCell<Option<RecordId>>,
+    /// The most versions of one record that it has read, once it has derived one.
+    most_versions: Cell<Option<usize>>,
 }
 
 impl<'a> Transaction<'a> {
     fn begin(store: &'a Store) -> Result<Self> {
         store.connection.execute_batch("BEGIN IMMEDIATE")?;
-        store.versions_read.set(0);
-        Ok(Self { store, unsettled: RefCell::default() })
+        Ok(Self { store, unsettled: RefCell::default(), most_versions: Cell::new(None) })
     }
 
     pub fn commit(self) -> Result<()> {
         self.settle()?;
+        if let Some(most) = self.most_versions.get() {
+            self.versions_read.set(most);
+        }
         Ok(self.connection.execute_batch("COMMIT")?)
     }
 
