@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use toml_edit::{DocumentMut, Value};
+use toml_edit::{Document, DocumentMut, Item, Value};
 
 use crate::error::{Error, Result};
 use crate::files;
-use crate::record::{Fields, unknown_word};
+use crate::record::unknown_word;
+use crate::text::plain;
 
 const FILE_BYTES: u64 = 1 << 20;
 /// Both clients pass 10,000 bytes whole; past that they cut the text or move it to a file.
@@ -25,7 +26,7 @@ pub struct Config {
     pub last_session: bool,
     pub snapshot_days: u32,
     pub author: Option<String>,
-    /// The lines that could not be used. The others apply, but nothing is captured meanwhile.
+    /// What could not be used of the file. Nothing is captured meanwhile.
     #[serde(skip)]
     pub problems: Vec<String>,
 }
@@ -61,15 +62,12 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Never fails: one bad line must not switch back on what another line switched off.
+    /// Never fails: a mistake must not stop the hooks, nor switch back on what was switched off.
     pub fn load(path: &Path) -> Self {
         let mut config = Self::default();
-        let text = config.text_of(path);
-        // Settings are flat, one a line, so each line can be read as a document of its own.
-        for (line, number) in text.lines().zip(1..) {
-            if let Err(error) = config.read_line(line) {
-                config.problems.push(format!("{}:{number}: {error}", path.display()));
-            }
+        match parse(path) {
+            Ok(document) => config.apply(path, &document),
+            Err(error) => config.problems.push(error.to_string()),
         }
         // Nobody knows what a line that cannot be read was meant to switch off.
         if let Some(first) = config.problems.first_mut() {
@@ -81,112 +79,94 @@ impl Config {
         config
     }
 
-    /// As much of the file as can be read.
-    fn text_of(&mut self, path: &Path) -> String {
-        let error = match files::read_text(path, FILE_BYTES) {
-            Ok(text) => return text.unwrap_or_default(),
-            Err(error) => error,
-        };
-        self.problems.push(error.to_string());
-        let bytes = files::read(path, FILE_BYTES).ok().flatten();
-        String::from_utf8_lossy(&bytes.unwrap_or_default()).replace(['\0', '\u{fffd}', '\u{feff}'], "")
-    }
-
-    fn read_line(&mut self, line: &str) -> Result<()> {
-        let line = line.trim();
-        if line.is_empty() || line.starts_with('#') {
-            return Ok(());
-        }
-        let Some((key, raw)) = key_and_value(line) else {
-            return Err(Error::invalid("expected a line such as `gate = \"off\"`; the file has no sections"));
-        };
-        let raw = raw.trim();
-        let value = match raw.parse::<Value>() {
-            Ok(Value::String(text)) => text.into_value(),
-            _ => raw
-                .split('#')
-                .next()
-                .unwrap_or(raw)
-                .trim()
-                .trim_matches(['"', '\'', '“', '”', '«', '»'])
-                .to_owned(),
-        };
-        self.set(key.trim().trim_matches('"'), &value).map(drop)
-    }
-
-    /// Returns the setting as TOML should hold it.
-    fn set(&mut self, given_key: &str, text: &str) -> Result<(String, Value)> {
-        let key = Fields::key(given_key);
-        let switch = |field: &mut bool| {
-            *field = match text.to_lowercase().as_str() {
-                "true" | "on" | "yes" | "1" => true,
-                "false" | "off" | "no" | "0" => false,
-                // Whoever mistypes a switch was turning it off, as all are on by default.
-                _ => {
-                    *field = false;
-                    return Err(Error::Invalid(format!("`{key}` is true or false, not `{text}`")));
-                }
+    fn apply(&mut self, path: &Path, document: &Document<String>) {
+        for (key, item) in document.iter() {
+            let outcome = match item.as_value() {
+                Some(Value::String(text)) => self.set(key, text.value()),
+                Some(Value::Integer(number)) => self.set(key, &number.value().to_string()),
+                Some(other) => self.set(key, other.clone().decorated("", "").to_string().trim()),
+                None => Err(Error::Invalid(format!("the file has no sections, such as `{key}`"))),
             };
-            Ok(Value::from(*field))
-        };
-        let number = |least: i64, most: i64| {
-            let number = whole_number(text).filter(|number| (least..=most).contains(number));
-            number.ok_or_else(|| {
-                Error::Invalid(format!("`{key}` is a whole number from {least} to {most}, not `{text}`"))
-            })
-        };
-        let value = match key.as_str() {
+            if let Err(error) = outcome {
+                let start = document.key(key).and_then(|key| key.span()).map_or(0, |span| span.start);
+                self.problems.push(format!(
+                    "{}:{}: {error}",
+                    path.display(),
+                    files::line_at(document.raw(), start)
+                ));
+            }
+        }
+    }
+
+    /// Returns the value as TOML should hold it.
+    fn set(&mut self, key: &str, text: &str) -> Result<Value> {
+        match key {
             "gate" => {
                 self.gate = if text.eq_ignore_ascii_case("false") { GateMode::Off } else { text.parse()? };
-                self.gate.as_str().into()
+                Ok(self.gate.as_str().into())
             }
-            "brief_bytes" => number(1_500, MAX_INJECTED_BYTES as i64)
-                .inspect(|bytes| self.brief_bytes = *bytes as usize)?
-                .into(),
-            "snapshot_days" => number(1, 36_500).inspect(|days| self.snapshot_days = *days as u32)?.into(),
-            "capture_answers" => switch(&mut self.capture_answers)?,
-            "capture_compaction" => switch(&mut self.capture_compaction)?,
-            "recall_prompts" => switch(&mut self.recall_prompts)?,
-            "recall_files" => switch(&mut self.recall_files)?,
-            "last_session" => switch(&mut self.last_session)?,
-            "author" => self.author.insert(text.replace(['\n', '\r'], " ")).as_str().into(),
-            _ => return Err(unknown_word("setting", given_key, &SETTINGS.map(|(name, _)| name))),
-        };
-        Ok((key, value))
+            "brief_bytes" => {
+                let bytes = number(key, text, 1_500..=MAX_INJECTED_BYTES as i64)?;
+                self.brief_bytes = bytes as usize;
+                Ok(bytes.into())
+            }
+            "snapshot_days" => {
+                let days = number(key, text, 1..=36_500)?;
+                self.snapshot_days = days as u32;
+                Ok(days.into())
+            }
+            "capture_answers" => switch(key, text, &mut self.capture_answers),
+            "capture_compaction" => switch(key, text, &mut self.capture_compaction),
+            "recall_prompts" => switch(key, text, &mut self.recall_prompts),
+            "recall_files" => switch(key, text, &mut self.recall_files),
+            "last_session" => switch(key, text, &mut self.last_session),
+            "author" => Ok(self.author.insert(text.replace(['\n', '\r'], " ")).as_str().into()),
+            _ => Err(unknown_word("setting", key, &SETTINGS.map(|(name, _)| name))),
+        }
     }
 
     /// Changes one setting in the file, keeping the rest of it and its comments.
     pub fn save(path: &Path, key: &str, text: &str) -> Result<()> {
-        let (key, mut value) = Self::default().set(key, text)?;
-        let file = files::read_text(path, FILE_BYTES)?.unwrap_or_default();
-        let is_set_in = |line: &&str| {
-            let own = key_and_value(line).map(|(own, _)| own.trim().trim_matches('"'));
-            own.is_some_and(|own| !own.starts_with('#') && Fields::key(own) == key)
-        };
-        let old = file.lines().find(is_set_in).and_then(|line| line.parse::<DocumentMut>().ok());
-        if let Some(old) = old.as_ref().and_then(|old| old.iter().next()?.1.as_value()) {
+        let key = plain::key(key);
+        let mut value = Self::default().set(&key, text)?;
+        let mended = |error: Error| Error::Invalid(format!("{error}; mend that line first"));
+        let mut document: DocumentMut = parse(path).map_err(mended)?.into_mut();
+        if let Some(old) = document.get(&key).and_then(Item::as_value) {
             *value.decor_mut() = old.decor().clone();
         }
-        value.decor_mut().set_prefix(" ");
-        // Line by line, as it is read, since the other lines need not be valid TOML.
-        let (mut new, mut lines) = (Some(format!("{key} ={value}")), Vec::new());
-        for line in file.lines() {
-            lines.extend(if is_set_in(&line) { new.take() } else { Some(line.to_owned()) });
-        }
-        lines.extend(new);
-        files::replace(path, (lines.join("\n") + "\n").as_bytes())
+        document[&key] = Item::Value(value);
+        files::replace(path, document.to_string().as_bytes())
     }
 }
 
-fn key_and_value(line: &str) -> Option<(&str, &str)> {
-    line.split_once(['=', ':']).or_else(|| line.trim().split_once(char::is_whitespace))
+fn parse(path: &Path) -> Result<Document<String>> {
+    let text = files::read_text(path, FILE_BYTES)?.unwrap_or_default();
+    Document::parse(text.clone()).map_err(|error| {
+        let line = files::line_at(&text, error.span().map_or(0, |span| span.start));
+        let cause = error.message().trim();
+        Error::Invalid(format!(
+            "{}:{line}: it is not TOML such as `gate = \"off\"` ({cause})",
+            path.display()
+        ))
+    })
 }
 
-/// `6000`, or `6,000` with its thousands set apart. `1,5` is no whole number.
-fn whole_number(text: &str) -> Option<i64> {
-    let groups: Vec<&str> = text.split(['_', ' ', '\u{a0}', ',']).collect();
-    if groups[1..].iter().any(|group| group.len() != 3) {
-        return None;
+fn switch(key: &str, text: &str, field: &mut bool) -> Result<Value> {
+    let word = text.to_lowercase();
+    // Whoever mistypes a switch was turning it off, as all are on by default.
+    *field = ["true", "on", "yes", "1"].contains(&word.as_str());
+    if !*field && !["false", "off", "no", "0"].contains(&word.as_str()) {
+        return Err(Error::Invalid(format!("`{key}` is true or false, not `{text}`")));
     }
-    groups.concat().parse().ok()
+    Ok(Value::from(*field))
+}
+
+fn number(key: &str, text: &str, range: std::ops::RangeInclusive<i64>) -> Result<i64> {
+    text.trim().parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        Error::Invalid(format!(
+            "`{key}` is a whole number from {} to {}, not `{text}`",
+            range.start(),
+            range.end()
+        ))
+    })
 }

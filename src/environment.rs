@@ -7,10 +7,11 @@ use chrono::{DateTime, Local, SubsecRound, Utc};
 
 use crate::config::Config;
 use crate::error::{AtPath, Error, Result};
+use crate::files::path_variable;
+use crate::home::Home;
 use crate::memory::{Caller, Memory};
 use crate::project::Place;
 use crate::record::Origin;
-use crate::store::Home;
 
 #[derive(Clone)]
 pub struct Environment {
@@ -18,11 +19,6 @@ pub struct Environment {
     /// The user's own home folder.
     pub user_home: Option<PathBuf>,
     pinned_now: Option<DateTime<Utc>>,
-}
-
-/// A variable that holds a path. An empty one counts as unset.
-pub fn path_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// Where okaeri keeps its files in a process that has no variable but `HOME`.
@@ -92,7 +88,6 @@ impl Environment {
 
     /// The memory of `folder` for a front end that may wait for the lock and upgrade the store.
     pub fn memory(&self, folder: &Path, origin: Origin, config: Config) -> Result<Memory> {
-        let store = crate::store::Store::open_upgraded(&self.home)?;
-        Memory::new(store, self.place(folder)?, self.caller(origin, &config), config)
+        Memory::open(&self.home, self.place(folder)?, self.caller(origin, &config), config)
     }
 }

@@ -1,11 +1,15 @@
-//! Writing files so that they stay private and a crash leaves the old content or the new.
+//! Reading files however they were saved, and writing them so that they stay private and a crash
+//! leaves the old content or the new.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{AtPath, Error, Result};
-use crate::text::decode;
+/// A variable that holds a path. An empty one counts as unset.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
 
 pub fn private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
@@ -87,11 +91,36 @@ pub fn read(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
 /// As [`read`], for text however it was saved.
 pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
     let named = |error: Error| Error::Invalid(format!("{}: {error}", path.display()));
-    read(path, limit)?.map(|bytes| decode::text(&bytes).map_err(named)).transpose()
+    read(path, limit)?.map(|bytes| decode(&bytes).map_err(named)).transpose()
+}
+
+/// UTF-8, or what a byte-order mark says, with `\n` for every line ending.
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let line = line_at(&text, text.find('\u{fffd}').unwrap_or(0));
+        return Err(Error::Invalid(format!("line {line} is not UTF-8 or UTF-16; save the file as UTF-8")));
+    }
+    // UTF-16 with no mark can be valid UTF-8 too, with a control character in every other byte.
+    if text.bytes().filter(|byte| *byte < b'\t').count() * 4 > text.len() {
+        return Err(Error::invalid(
+            "it is not text, or is UTF-16 with no byte-order mark; save the file as UTF-8",
+        ));
+    }
+    Ok(with_plain_line_ends(&text))
+}
+
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The number of the line that an offset is in.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()
 }
 
 /// The entries of a folder by name; none if it cannot be read.
-pub fn entries(folder: &Path) -> Vec<std::path::PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();

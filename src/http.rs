@@ -64,7 +64,8 @@ pub fn serve(listener: TcpListener, router: Router, ready: impl FnOnce()) -> Res
     let run = || {
         listener.set_nonblocking(true)?;
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-            let (stop, listener) = (stop_signal()?, tokio::net::TcpListener::from_std(listener)?);
+            let stop = stop_signal()?;
+            let listener = tokio::net::TcpListener::from_std(listener)?;
             let listener =
                 axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
             ready();
@@ -79,7 +80,8 @@ pub fn serve(listener: TcpListener, router: Router, ready: impl FnOnce()) -> Res
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     })

@@ -1,30 +1,41 @@
 //! The insides of okaeri's executables. The executables are the public interface; this library
 //! is an implementation detail and may change in any release.
 
-pub mod cli;
-pub mod client;
-pub mod config;
-pub mod environment;
-pub mod error;
-pub mod eval;
-pub mod exchange;
-pub mod files;
-pub mod guard;
+mod cli;
+mod client;
+mod config;
+mod conversation;
+mod environment;
+mod error;
+mod exchange;
+mod files;
+mod guard;
+mod home;
 pub mod hook;
-pub mod http;
-pub mod mcp;
-pub mod memory;
-pub mod network;
-pub mod project;
-pub mod record;
-pub mod semantic;
+mod http;
+#[cfg(feature = "internals")]
+pub mod internals;
+mod mcp;
+mod memory;
+mod network;
+mod project;
+mod record;
+mod render;
+mod searchable;
+mod semantic;
 #[cfg(feature = "server")]
-pub mod server;
-pub mod store;
-pub mod team;
-pub mod terminal;
-pub mod text;
-pub mod web;
+mod server;
+mod store;
+mod team;
+mod terminal;
+mod text;
+mod vector;
+mod web;
+mod wiring;
+
+pub use cli::main;
+#[cfg(feature = "server")]
+pub use server::main as server_main;
 
 // With the unwinder linked in, a hook has one shared library fewer to load.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    okaeri::cli::main()
+    okaeri::main()
 }

@@ -72,17 +72,23 @@ pub fn records(count: usize, project: &Path) -> impl Iterator<Item = Value> {
 pub fn transcript(bytes: usize) -> impl Iterator<Item = Value> {
     let mut rng = Rng::with_seed(2);
     let output = (0..60).map(|_| sentences(&mut rng, 2) + "\n").collect::<String>();
-    (0..bytes / output.len()).flat_map(move |n| {
+    let records = (0..bytes / output.len()).flat_map(move |n| {
         let human = (n % 12 == 0).then(|| json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": sentences(&mut rng, 4)}}));
         let result = json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "t", "content": output}]}});
         let agent = json!({"type": "assistant", "gitBranch": "main", "message": {"content": [{"type": "text", "text": sentences(&mut rng, 3)}]}});
         human.into_iter().chain([result, agent])
+    });
+    records.enumerate().map(|(number, mut record)| {
+        record["parentUuid"] = json!(format!("{number:036}"));
+        record["uuid"] = json!(format!("{:036}", number + 1));
+        record
     })
 }
 
 /// New sentences on each call, to about `bytes`.
 pub fn prose(bytes: usize) -> String {
-    let (mut rng, mut text) = (Rng::new(), String::new());
+    let mut rng = Rng::new();
+    let mut text = String::new();
     while text.len() < bytes {
         text += &(sentence(&mut rng) + " ");
     }
@@ -99,10 +105,13 @@ pub enum Descent {
 
 /// An archive of about `bytes`, with one record that has been edited again and again.
 pub fn versions(bytes: usize, descent: Descent) -> String {
-    let (mut rng, project, at) = (Rng::with_seed(3), "0000000000", "2027-01-12T09:00:00Z");
+    let mut rng = Rng::with_seed(3);
+    let project = "0000000000";
+    let at = "2027-01-12T09:00:00Z";
     let listed = json!({"id": project, "name": "shop", "remotes": []});
     let header = json!({"version": 1, "created_at": at, "all_projects": false, "projects": [listed]});
-    let (mut archive, mut parents) = (format!("{}\n", json!({"okaeri_archive": header})), Vec::new());
+    let mut archive = format!("{}\n", json!({"okaeri_archive": header}));
+    let mut parents = Vec::new();
     if descent == Descent::WithoutItsStart {
         parents.push("missing".to_owned());
     }
@@ -122,5 +131,5 @@ pub fn versions(bytes: usize, descent: Descent) -> String {
             parents = vec![id];
         }
     }
-    format!("{archive}{}\n", json!({"sha256": okaeri::record::sha256(archive.as_bytes())}))
+    format!("{archive}{}\n", json!({"sha256": okaeri::internals::record::sha256(archive.as_bytes())}))
 }

@@ -69,7 +69,8 @@ impl Bench {
                     self.peak_megabytes(|| command(bytes)),
                 )
             };
-            let (small, large) = (cost(bytes / 10), cost(bytes));
+            let small = cost(bytes / 10);
+            let large = cost(bytes);
             println!(
                 "{name}, to {} KB: time x{:.1} ({:.0} ms), memory x{:.1} ({:.0} MB)",
                 bytes >> 10,
@@ -141,12 +142,13 @@ impl Bench {
 
     /// Exports everything, and imports it into an empty store.
     pub fn archive(&self) {
-        let (file, empty) =
-            (self.root.path().join("archive").display().to_string(), self.root.path().join("empty"));
+        let file = self.root.path().join("archive").display().to_string();
+        let empty = self.root.path().join("empty");
         for (arguments, home) in
             [(&["export", &file, "--include-local"][..], self.root.path()), (&["import", &file], &empty)]
         {
-            let (start, used) = (Instant::now(), processor_seconds());
+            let start = Instant::now();
+            let used = processor_seconds();
             let peak = self.peak_megabytes(|| {
                 let mut command = self.command("okaeri", arguments);
                 command.env("HOME", home);
@@ -159,7 +161,7 @@ impl Bench {
                 processor_seconds() - used
             );
         }
-        assert!(okaeri::environment::default_home(&empty).join("memory.db").exists());
+        assert!(okaeri::internals::environment::default_home(&empty).join("memory.db").exists());
     }
 }
 

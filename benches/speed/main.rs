@@ -80,7 +80,7 @@ impl Bench {
         };
         // Copies, as an install makes. The linker's own files lie in memory in pieces, and load slower.
         fs::create_dir(bench.root.path().join("bin")).unwrap();
-        for name in okaeri::client::settings::EXECUTABLES.iter().chain(&["okaeri", "okaeri-server"]) {
+        for name in okaeri::internals::wiring::Hook::WORDS.iter().chain(&["okaeri", "okaeri-server"]) {
             let built = Path::new(env!("CARGO_BIN_EXE_okaeri")).with_file_name(name);
             fs::copy(built, bench.root.path().join("bin").join(name)).unwrap();
         }
@@ -97,10 +97,11 @@ impl Bench {
         .unwrap();
         let seconds =
             time(bench.command("okaeri", &["remember", "--jsonl", path.to_str().unwrap()]), "") / 1e3;
-        let megabytes = fs::metadata(okaeri::environment::default_home(bench.root.path()).join("memory.db"))
-            .unwrap()
-            .len()
-            >> 20;
+        let megabytes =
+            fs::metadata(okaeri::internals::environment::default_home(bench.root.path()).join("memory.db"))
+                .unwrap()
+                .len()
+                >> 20;
         println!("\n{records} records: written in {seconds:.1} s, {megabytes} MB");
         bench
     }
@@ -135,7 +136,9 @@ impl Bench {
         };
         let (own, floors): (Vec<f64>, Vec<f64>) =
             (0..ROUNDS).map(|round| (time(command(round), prints), time(floor(), ""))).unzip();
-        let (own, floor, peak) = (median(own), median(floors), self.peak_megabytes(|| command(ROUNDS)));
+        let own = median(own);
+        let floor = median(floors);
+        let peak = self.peak_megabytes(|| command(ROUNDS));
         // Under valgrind a hook can run out of time. A long one gets a slow clock and no alarm.
         let slowed =
             if own > 10.0 { "/usr/bin/env|--block-signal=ALRM|/usr/bin/faketime|-f|+0 x0.01|" } else { "" };
@@ -158,8 +161,9 @@ impl Bench {
     fn with_models(&self, both: &Path) {
         let one = self.root.path().join("embedder");
         fs::create_dir(&one).unwrap();
-        for file in
-            okaeri::files::entries(both).iter().filter(|file| !file.to_string_lossy().contains("reranker-"))
+        for file in okaeri::internals::files::entries(both)
+            .iter()
+            .filter(|file| !file.to_string_lossy().contains("reranker-"))
         {
             fs::copy(file, one.join(file.file_name().unwrap())).unwrap();
         }
@@ -186,7 +190,8 @@ impl Bench {
     }
 
     fn cases(&self) -> Vec<Case<'_>> {
-        let (short, long) = (self.transcript("short.jsonl", 1), self.transcript("long.jsonl", 100));
+        let short = self.transcript("short.jsonl", 1);
+        let long = self.transcript("long.jsonl", 100);
         let stop = |message: &str| json!({"hook_event_name": "Stop", "last_assistant_message": message, "transcript_path": short});
         let search = |query: &'static str| Box::new(move |_| self.command("okaeri", &["search", query]));
         let case = |name, limit, prints, command| Case { name, limit, prints, command };

@@ -76,11 +76,11 @@ pub fn run(bench: &Bench) {
 
 fn crowd(url: &str, tokens: &[String]) -> String {
     let client = |token: &String| {
-        let (agent, bearer) =
-            (okaeri::network::agent(url, 0, Duration::from_secs(60)), format!("Bearer {token}"));
+        let agent = okaeri::internals::network::agent(url, 0, Duration::from_secs(60));
+        let bearer = format!("Bearer {token}");
         let call = |_| {
-            let (start, note) =
-                (Instant::now(), json!({"text": format!("Build {} passed", fastrand::u64(..))}));
+            let start = Instant::now();
+            let note = json!({"text": format!("Build {} passed", fastrand::u64(..))});
             let mut response = match url.ends_with("remember") {
                 true => agent.post(url).header("Authorization", &bearer).send(note.to_string()),
                 false => agent.get(url).header("Authorization", &bearer).call(),

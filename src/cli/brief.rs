@@ -2,7 +2,8 @@ use clap::Args;
 
 use super::Context;
 use crate::error::Result;
-use crate::memory::brief::{Request, Subagent};
+use crate::render;
+use crate::render::brief::{Request, Subagent};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri brief --agent code-reviewer")]
@@ -19,7 +20,7 @@ impl Brief {
             super::output::warn(&format!("no agent is given this brief: {off}"));
         }
         let subagent = self.agent.as_deref().map(|name| Subagent { name, can_remember: true });
-        let brief = memory.brief(&Request { subagent, ..Request::default() })?;
+        let brief = render::brief(&memory, &Request { subagent, ..Request::default() })?;
         context.out.either(|| Ok(brief.json()), || context.out.line(&brief.text))
     }
 }

@@ -16,7 +16,8 @@ pub struct Completions {
 
 impl Completions {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (mut command, mut script) = (Arguments::command(), Vec::new());
+        let mut command = Arguments::command();
+        let mut script = Vec::new();
         command.build();
         clap_complete::generate(self.shell, &mut with_words(command), "okaeri", &mut script);
         context.out.line(String::from_utf8_lossy(&script).trim_end());

@@ -5,7 +5,8 @@ use super::Context;
 use super::output::FAINT;
 use crate::config::{Config, SETTINGS};
 use crate::error::{Error, Result};
-use crate::record::{Fields, unknown_word};
+use crate::record::unknown_word;
+use crate::text::plain;
 use crate::text::plain::one_line;
 
 #[derive(Args)]
@@ -21,14 +22,15 @@ pub struct Settings {
 
 impl Settings {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (path, out) = (context.environment.home.config(), &context.out);
+        let path = context.environment.home.config();
+        let out = &context.out;
         let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
         let key = match words[..] {
             [] | ["show" | "list"] => None,
-            ["get", key] | [key] => Some(Fields::key(key)),
+            ["get", key] | [key] => Some(plain::key(key)),
             ["set", _] => return Err(Error::invalid("give the value too, as in `okaeri config gate off`")),
             ["set", key, value] | [key, value] => {
-                Config::save(&path, key, value).map(|()| Some(Fields::key(key)))?
+                Config::save(&path, key, value).map(|()| Some(plain::key(key)))?
             }
             _ => {
                 return Err(Error::invalid("give one setting and one value, as in `okaeri config gate off`"));

@@ -2,6 +2,7 @@ use clap::Args;
 
 use super::Context;
 use crate::error::Result;
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri dismiss k3f9")]
@@ -15,7 +16,7 @@ impl Dismiss {
         let mut memory = context.memory()?;
         let view = memory.write(|writer| writer.dismiss(&self.id))?;
         context.out.either(
-            || memory.json(&view),
+            || render::json(&memory, &view),
             || context.out.line(format!("Dismissed {}; it stays in search.", view.id())),
         )
     }

@@ -29,7 +29,8 @@ pub struct Edit {
 
 impl Edit {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (mut memory, fields) = (context.memory()?, self.fields.with_text(self.text));
+        let mut memory = context.memory()?;
+        let fields = self.fields.with_text(self.text);
         let saved = if fields == Fields::default() {
             let record = memory.find(&self.id)?.record;
             in_editor(context, &mut memory, &record, self.version.unwrap_or(record.version))?

@@ -38,8 +38,9 @@ enum Form {
 
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (memory, path, progress) =
-            (context.memory()?, context.folder.join(&self.path), Progress::new("exporting"));
+        let memory = context.memory()?;
+        let path = context.folder.join(&self.path);
+        let progress = Progress::new("exporting");
         let path = dunce::canonicalize(&path).unwrap_or(path);
         let selection =
             Selection { all_projects: self.all, local: self.include_local, user: self.include_user };

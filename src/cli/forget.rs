@@ -4,6 +4,7 @@ use serde_json::json;
 use super::Context;
 use crate::error::Result;
 use crate::memory::{Forgotten, Target};
+use crate::render;
 use crate::text::plain::{counted, one_line};
 
 #[derive(Args)]
@@ -22,7 +23,8 @@ pub struct Forget {
 
 impl Forget {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (mut memory, out) = (context.memory()?, &context.out);
+        let mut memory = context.memory()?;
+        let out = &context.out;
         let target =
             self.source.as_deref().map_or(Target::Id(self.id.as_deref().unwrap_or_default()), Target::Source);
         if self.purge {
@@ -30,7 +32,7 @@ impl Forget {
         }
         let views = memory.write(|writer| writer.forget(&target))?;
         match (&views[..], target) {
-            ([view], Target::Id(_)) if out.json => out.line(memory.json(view)?),
+            ([view], Target::Id(_)) if out.json => out.line(render::json(&memory, view)?),
             _ => out.views(&memory, &views, "")?,
         }
         if !out.json {

@@ -3,6 +3,7 @@ use clap::Args;
 use super::Context;
 use super::output::{BAD, GOOD, STRONG};
 use crate::error::Result;
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri history k3f9")]
@@ -13,12 +14,13 @@ pub struct History {
 
 impl History {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (memory, out) = (context.memory()?, &context.out);
+        let memory = context.memory()?;
+        let out = &context.out;
         let revisions = memory.history(&self.id)?;
         if out.json {
-            return out.array(&revisions, |revision| memory.revision_json(revision));
+            return out.array(&revisions, |revision| render::revision_json(&memory, revision));
         }
-        for line in memory.history_text(&revisions).lines() {
+        for line in render::history_text(&memory, &revisions).lines() {
             out.line(
                 out.paint(
                     [("  +", GOOD), ("  -", BAD)]

@@ -5,15 +5,13 @@ use serde_json::json;
 
 use super::progress::Progress;
 use super::{Context, output};
-use crate::client::own_memory;
+use crate::client::OwnNotes;
 use crate::error::{AtPath, Error, Result};
 use crate::exchange::Report;
 use crate::exchange::driver::{self, Format, Options};
+use crate::files;
 use crate::record::Scope;
 use crate::text::plain::{counted, one_line};
-
-const AUTO_MEMORY: &str = "If you use Claude Code, its auto memory stays on. To keep one memory, turn it off with /memory, or with \
-    \"autoMemoryEnabled\": false in its settings.json.";
 
 #[derive(Args, Default)]
 #[command(after_help = "Example:\n  okaeri import --dry-run\n  okaeri import ~/notes/shop --scope project")]
@@ -31,14 +29,35 @@ pub struct Import {
     old_folder: Option<PathBuf>,
 }
 
-fn found(context: &Context) -> Result<Vec<PathBuf>> {
+fn own_notes(context: &Context) -> Result<OwnNotes> {
     let place = context.environment.place(&context.folder)?;
-    Ok(context.environment.user_home.as_ref().map(|home| own_memory::find(&place, home)).unwrap_or_default())
+    let Some(user_home) = &context.environment.user_home else { return Ok(OwnNotes::default()) };
+    let mut notes = OwnNotes::of_all_clients(&place, user_home);
+    notes.graphs.push(place.root().join("memory.jsonl"));
+    Ok(notes)
+}
+
+/// The folders and files that hold other tools' memory of this project.
+fn found(notes: &OwnNotes) -> Vec<PathBuf> {
+    // The repository names these, so it must not lead the import to notes or archives of any other kind.
+    let is_graph = |path: &&PathBuf| {
+        path.is_file() && !path.is_symlink() && matches!(driver::recognise(path), Ok(Format::KnowledgeGraph))
+    };
+    let subagents = notes.subagent_folders.iter().map(|(folder, _)| folder);
+    let mut found = Vec::new();
+    for path in notes.paths.iter().chain(subagents).chain(notes.graphs.iter().filter(is_graph)) {
+        let Ok(path) = dunce::canonicalize(path) else { continue };
+        if !found.contains(&path) && (path.is_file() || !files::entries(&path).is_empty()) {
+            found.push(path);
+        }
+    }
+    found
 }
 
 /// After an install: imports if the person agrees, and otherwise says how to.
 pub(super) fn offer(context: &Context, may_ask: bool) -> Result<()> {
-    let paths: Vec<String> = found(context)?.iter().map(|path| one_line(&path.to_string_lossy())).collect();
+    let notes = own_notes(context)?;
+    let paths: Vec<String> = found(&notes).iter().map(|path| one_line(&path.to_string_lossy())).collect();
     let out = &context.out;
     if paths.is_empty() {
         out.line("\nIn a project that has notes from Claude Code or Codex, `okaeri import` brings them in.");
@@ -50,7 +69,9 @@ pub(super) fn offer(context: &Context, may_ask: bool) -> Result<()> {
             out.line("`okaeri import` brings them in; with --dry-run it only looks.");
         }
     }
-    out.line(AUTO_MEMORY);
+    for remark in notes.remarks {
+        out.line(remark);
+    }
     Ok(())
 }
 
@@ -85,24 +106,25 @@ impl Import {
     }
 
     fn carry_out(self, context: &Context) -> Result<Report> {
-        let (mut memory, out, mut report) = (context.memory()?, &context.out, Report::default());
+        let mut memory = context.memory()?;
+        let out = &context.out;
+        let mut report = Report::default();
+        let notes = own_notes(context)?;
         if self.dry_run {
-            memory.store.rehearse()?;
+            memory.rehearse()?;
         }
         let paths = match &self.path {
             Some(path) => vec![dunce::canonicalize(context.folder.join(path)).at("read", path)?],
-            None => found(context)?,
+            None => found(&notes),
         };
-        let user_home = context.environment.user_home.as_deref();
-        let subagent_folders =
-            user_home.map(|home| own_memory::subagent_folders(&memory.place, home)).unwrap_or_default();
         let mut sources: Vec<(&PathBuf, Format)> = Vec::new();
         for path in &paths {
-            let (progress, format) = (Progress::new("importing"), driver::recognise(path));
+            let progress = Progress::new("importing");
+            let format = driver::recognise(path);
             let options = Options {
                 scope: self.scope,
                 old_folder: self.old_folder.as_deref(),
-                subagent_folders: &subagent_folders,
+                subagent_folders: &notes.subagent_folders,
                 progress: &|done, total| progress.show(done, total),
             };
             let imported = format.and_then(|format| {
@@ -126,7 +148,8 @@ impl Import {
             .map(|(path, format)| json!({"path": path.to_string_lossy(), "format": format}))
             .collect();
         let mut value = json!(report);
-        (value["dry_run"], value["sources"]) = (json!(self.dry_run), json!(sources));
+        value["dry_run"] = json!(self.dry_run);
+        value["sources"] = json!(sources);
         out.either(
             || Ok(value),
             || {

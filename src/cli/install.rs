@@ -4,25 +4,21 @@ use clap::Args;
 use serde_json::json;
 
 use super::Context;
-use crate::client::Client;
-use crate::client::settings::{self, EXECUTABLES, Level, MadeFolders, Plan, SettingsFile, Wiring};
+use crate::client::{Client, Review};
 use crate::environment::default_home;
 use crate::error::{AtPath, Error, Result};
+use crate::memory;
 use crate::record::digest;
-use crate::store::Store;
-
-const CODEX_REVIEW: &str =
-    "Codex skips new hooks until you trust them: start `codex` and accept its hook review (or type /hooks).";
+use crate::wiring::{Hook, Level, MadeFolders, PLUGIN, Plan, SettingsFile, Wiring};
 const CAPTURED: &str = "okaeri captures, on this machine only and without secrets: your answers to the agent's question tools, and the \
     end of a conversation with its summary at each compaction. A new session is also told where the last one stopped.\nTo switch that off: `okaeri config capture_answers false`, \
     `okaeri config capture_compaction false`, `okaeri config last_session false`, or `okaeri project off` for one project.";
 
-const FOR_PROJECT: &str = "These files name programs on this machine, so keep them out of commits. Codex reads its own only once you trust the project.";
+const FOR_PROJECT: &str = "These files name programs on this machine, so keep them out of commits. ";
 
 #[derive(Args)]
 pub struct Options {
-    /// claude, codex, cursor or opencode [default: Claude Code and Codex, where found; all for uninstall]
-    #[arg(long = "client", value_name = "CLIENT")]
+    #[arg(long = "client", value_name = "CLIENT", help = clients_help())]
     clients: Vec<Client>,
     /// Use this repository's settings, and not the user's
     #[arg(long)]
@@ -30,6 +26,36 @@ pub struct Options {
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+}
+
+/// One file of one client.
+pub(super) struct Step {
+    client: Client,
+    pub plan: Plan,
+}
+
+/// What is said of a file that has changed, would change, and need not.
+struct Verbs {
+    done: &'static str,
+    intended: &'static str,
+    needless: &'static str,
+}
+
+/// The clients that an install without `--client` wires.
+fn usual_clients() -> Vec<Client> {
+    Client::ALL.iter().copied().filter(|client| client.adapter().abilities().captures).collect()
+}
+
+fn usual_names(conjunction: &str) -> String {
+    usual_clients().iter().map(|client| client.name()).collect::<Vec<_>>().join(conjunction)
+}
+
+fn clients_help() -> String {
+    format!(
+        "{} [default: {}, where found; all for uninstall]",
+        Client::WORDS.join(", "),
+        usual_names(" and ")
+    )
 }
 
 pub(super) fn user_home(context: &Context) -> Result<&Path> {
@@ -40,13 +66,13 @@ pub(super) fn user_home(context: &Context) -> Result<&Path> {
 /// A client's settings files, of the user or of the project that is here.
 pub(super) fn files(context: &Context, client: Client, of_project: bool) -> Result<Vec<SettingsFile>> {
     if !of_project {
-        return Ok(settings::files(client, Level::User(user_home(context)?)));
+        return Ok(client.adapter().settings(Level::User(user_home(context)?)));
     }
     let place = context.environment.place(&context.folder)?;
     if dunce::canonicalize(user_home(context)?).is_ok_and(|home| home == place.root()) {
         return Err(Error::invalid("this is your home folder; run it in a project, or leave out --project"));
     }
-    let mut files = settings::files(client, Level::Project(place.root()));
+    let mut files = client.adapter().settings(Level::Project(place.root()));
     for file in &mut files {
         // A backup beside the file would be litter in the repository.
         file.backup = context
@@ -63,7 +89,7 @@ pub(super) fn is_wired(context: &Context) -> bool {
         let mut files =
             [false, true].into_iter().flat_map(|of_project| files(context, *client, of_project)).flatten();
         files.any(|file| file.wired().is_ok_and(|entries| !entries.is_empty()))
-            || user_home(context).is_ok_and(|home| settings::has_plugin(*client, home))
+            || user_home(context).is_ok_and(|home| client.adapter().has_plugin(home))
     })
 }
 
@@ -74,7 +100,7 @@ pub(super) fn wiring(context: &Context) -> Result<Wiring> {
         programs: stable_folder(&own),
         home: (home != default_home(user_home(context)?)).then(|| home.to_owned()),
     };
-    match EXECUTABLES.iter().map(|name| wiring.program(name)).find(|path| !Path::new(path).is_file()) {
+    match Hook::WORDS.iter().map(|name| wiring.program(name)).find(|path| !Path::new(path).is_file()) {
         Some(missing) => Err(Error::NotFound(format!(
             "{missing} is missing; install all of okaeri's executables into one folder"
         ))),
@@ -90,7 +116,7 @@ fn stable_folder(own: &Path) -> PathBuf {
     let typed = typed.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let links_to_all = |folder: &PathBuf| {
-        EXECUTABLES.iter().chain(&["okaeri"]).all(|name| {
+        Hook::WORDS.iter().chain(&["okaeri"]).all(|name| {
             let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
             dunce::canonicalize(folder.join(&file)).is_ok_and(|target| target == real_folder.join(&file))
         })
@@ -103,122 +129,138 @@ fn stable_folder(own: &Path) -> PathBuf {
 impl Options {
     pub(super) fn install(self, context: &Context) -> Result<()> {
         let home = user_home(context)?;
-        let found = Client::WITH_HOOKS.into_iter().filter(|client| settings::is_present(*client, home));
-        let clients: Vec<Client> =
-            if self.clients.is_empty() { found.collect() } else { self.clients.clone() };
+        let mut clients = self.clients.clone();
+        if clients.is_empty() {
+            clients.extend(usual_clients().into_iter().filter(|client| client.is_present(home)));
+        }
         // This can take a while, so it comes before the settings are read.
-        let trouble =
-            (!self.dry_run).then(|| Store::open_upgraded(&context.environment.home).err()).flatten();
-        let plans = plans(context, &clients, self.project, Some(&wiring(context)?))?;
-        let mut notes = plugin_notes(home, &clients, "which brings the same; keep one of the two");
-        notes.extend(self.project.then(|| FOR_PROJECT.to_owned()));
-        for other in [Client::Cursor, Client::OpenCode]
-            .into_iter()
-            .filter(|other| self.clients.is_empty() && settings::is_present(*other, home))
-        {
-            notes.push(format!(
-                "{} is here too: `okaeri install --client {other}` gives it the tools and the brief.",
-                other.name()
-            ));
+        let upgraded = if self.dry_run { Ok(()) } else { memory::upgrade(&context.environment.home) };
+        let steps = plan(context, &clients, self.project, Some(&wiring(context)?))?;
+        let mut notes = self.notes_on_install(home, &clients);
+        if let Err(error) = upgraded {
+            notes.push(format!("The store needs a look: {error}."));
+        }
+        self.carry_out(context, &steps)?;
+        self.report(
+            context,
+            &steps,
+            &Verbs { done: "added", intended: "would add", needless: "already there" },
+            &notes,
+        );
+        if context.out.json { Ok(()) } else { super::import::offer(context, !self.dry_run) }
+    }
+
+    fn notes_on_install(&self, home: &Path, clients: &[Client]) -> Vec<String> {
+        let reviews: Vec<&Review> = clients.iter().filter_map(|client| client.adapter().review()).collect();
+        let mut notes = plugin_notes(home, clients, "which brings the same; keep one of the two");
+        if self.project {
+            let sentences = [FOR_PROJECT].into_iter().chain(reviews.iter().map(|review| review.in_project));
+            notes.push(sentences.collect::<Vec<_>>().join(" "));
+        }
+        for other in Client::ALL.iter().filter(|other| !clients.contains(other)) {
+            if self.clients.is_empty() && other.is_present(home) {
+                let name = other.name();
+                notes.push(format!(
+                    "{name} is here too: `okaeri install --client {other}` gives it the tools and the brief."
+                ));
+            }
         }
         if clients.is_empty() {
-            notes.push("No client was found: neither Claude Code nor Codex is on this machine. Once one is, run `okaeri install`.".to_owned());
-        } else {
-            notes.extend(clients.contains(&Client::Codex).then(|| CODEX_REVIEW.to_owned()));
-            notes.extend(
-                clients.iter().any(|client| Client::WITH_HOOKS.contains(client)).then(|| CAPTURED.to_owned()),
-            );
+            let names = usual_names(" nor ");
+            notes.push(format!(
+                "No client was found: neither {names} is on this machine. Once one is, run `okaeri install`."
+            ));
         }
-        notes.extend(trouble.map(|error| format!("The store needs a look: {error}.")));
-        self.carry_out(context, &plans, ["added", "would add", "already there"], &notes)?;
-        if context.out.json { Ok(()) } else { super::import::offer(context, !self.dry_run) }
+        notes.extend(reviews.iter().map(|review| review.after_install.to_owned()));
+        if clients.iter().any(|client| client.adapter().abilities().captures) {
+            notes.push(CAPTURED.to_owned());
+        }
+        notes
     }
 
     pub(super) fn uninstall(self, context: &Context) -> Result<()> {
         let clients = if self.clients.is_empty() { Client::ALL } else { &self.clients };
-        let mut plans = plans(context, clients, self.project, None)?;
-        plans.retain(|(client, plan)| {
-            plan.changes_anything() || Client::WITH_HOOKS.contains(client) || !self.clients.is_empty()
-        });
-        let plugins = plugin_notes(user_home(context)?, clients, "which stays on until you remove it there");
-        let shifted = plans.iter().any(|(client, plan)| *client == Client::Codex && plan.shifts_other_hooks);
-        let shifted = shifted.then(|| "Other hooks move up in Codex's hooks.json. It trusts a hook by position, so review them again with /hooks.".to_owned());
-        let kept = format!("Your memory stays in {}.", context.environment.home.folder().display());
-        self.carry_out(
+        let mut steps = plan(context, clients, self.project, None)?;
+        if self.clients.is_empty() {
+            steps.retain(|step| step.plan.changes_anything() || usual_clients().contains(&step.client));
+        }
+        let shifted = steps.iter().filter(|step| step.plan.shifts_other_hooks);
+        let reviews = shifted.filter_map(|step| step.client.adapter().review());
+        let mut notes: Vec<String> = reviews.map(|review| review.after_shift.to_owned()).collect();
+        notes.extend(plugin_notes(user_home(context)?, clients, "which stays on until you remove it there"));
+        notes.push(format!("Your memory stays in {}.", context.environment.home.folder().display()));
+        self.carry_out(context, &steps)?;
+        self.report(
             context,
-            &plans,
-            ["removed", "would remove", "not there"],
-            &shifted.into_iter().chain(plugins).chain([kept]).collect::<Vec<_>>(),
-        )
+            &steps,
+            &Verbs { done: "removed", intended: "would remove", needless: "not there" },
+            &notes,
+        );
+        Ok(())
     }
 
-    fn carry_out(
-        &self,
-        context: &Context,
-        plans: &[(Client, Plan)],
-        [done, intended, needless]: [&str; 3],
-        notes: &[String],
-    ) -> Result<()> {
-        if !self.dry_run {
-            let made = if self.project {
-                MadeFolders::within(context.environment.place(&context.folder)?.root())
-            } else {
-                MadeFolders::listed_in(&context.environment.home)
-            };
-            for (_, plan) in plans {
-                made.around(&plan.file.path, || plan.carry_out())?;
+    fn carry_out(&self, context: &Context, steps: &[Step]) -> Result<()> {
+        if self.dry_run {
+            return Ok(());
+        }
+        let made = if self.project {
+            MadeFolders::within(context.environment.place(&context.folder)?.root())
+        } else {
+            MadeFolders::listed_in(&context.environment.home)
+        };
+        steps.iter().try_for_each(|step| made.around(&step.plan.file.path, || step.plan.carry_out()))
+    }
+
+    fn report(&self, context: &Context, steps: &[Step], verbs: &Verbs, notes: &[String]) {
+        let out = &context.out;
+        if out.json {
+            let files: Vec<_> = steps.iter().map(Step::json).collect();
+            return out.line(json!({"dry_run": self.dry_run, "files": files, "notes": notes}));
+        }
+        let if_changed = if self.dry_run { verbs.intended } else { verbs.done };
+        for Step { client, plan } in steps {
+            let verb = if plan.changes_anything() { if_changed } else { verbs.needless };
+            out.line(format!(
+                "{}: {} in {}: {verb}",
+                client.name(),
+                plan.file.holds,
+                plan.file.path.display()
+            ));
+            if plan.makes_backup() {
+                out.line(format!("  backup: {}", plan.file.backup.display()));
             }
         }
-        let files = plans.iter().map(|(client, plan)| {
-            let backup = plan.makes_backup().then(|| plan.file.backup.to_string_lossy());
-            json!({"client": client, "path": plan.file.path.to_string_lossy(), "changed": plan.changes_anything(), "backup": backup})
-        });
-        context.out.either(
-            || Ok(json!({"dry_run": self.dry_run, "files": files.collect::<Vec<_>>(), "notes": notes})),
-            || {
-                for (client, plan) in plans {
-                    let verb = if !plan.changes_anything() {
-                        needless
-                    } else if self.dry_run {
-                        intended
-                    } else {
-                        done
-                    };
-                    context.out.line(format!(
-                        "{}: {} in {}: {verb}",
-                        client.name(),
-                        plan.file.holds,
-                        plan.file.path.display()
-                    ));
-                    if plan.makes_backup() {
-                        context.out.line(format!("  backup: {}", plan.file.backup.display()));
-                    }
-                }
-                notes.iter().for_each(|note| context.out.line(format!("\n{note}")));
-            },
-        )
+        for note in notes {
+            out.line(format!("\n{note}"));
+        }
+    }
+}
+
+impl Step {
+    fn json(&self) -> serde_json::Value {
+        let Self { client, plan } = self;
+        let backup = plan.makes_backup().then(|| plan.file.backup.to_string_lossy());
+        json!({"client": client, "path": plan.file.path.to_string_lossy(), "changed": plan.changes_anything(), "backup": backup})
     }
 }
 
 /// Every file is read and checked before any is written.
-pub(super) fn plans(
+pub(super) fn plan(
     context: &Context,
     clients: &[Client],
     of_project: bool,
     wiring: Option<&Wiring>,
-) -> Result<Vec<(Client, Plan)>> {
-    let mut plans = Vec::new();
-    for client in Client::ALL.iter().filter(|client| clients.contains(client)) {
-        for file in files(context, *client, of_project)? {
-            plans.push((*client, file.plan(wiring)?));
+) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    for client in Client::ALL.iter().copied().filter(|client| clients.contains(client)) {
+        for file in files(context, client, of_project)? {
+            steps.push(Step { client, plan: Plan::new(file, wiring)? });
         }
     }
-    Ok(plans)
+    Ok(steps)
 }
 
 fn plugin_notes(home: &Path, clients: &[Client], advice: &str) -> Vec<String> {
-    let with_plugin = clients.iter().filter(|client| settings::has_plugin(**client, home));
-    with_plugin
-        .map(|client| format!("{} also has the plugin {}, {advice}.", client.name(), settings::PLUGIN))
-        .collect()
+    let with_plugin = clients.iter().filter(|client| client.adapter().has_plugin(home));
+    with_plugin.map(|client| format!("{} also has the plugin {PLUGIN}, {advice}.", client.name())).collect()
 }

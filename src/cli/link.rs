@@ -3,6 +3,7 @@ use clap::Args;
 use super::Context;
 use crate::error::Result;
 use crate::record::Relation;
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri link k3f9 refutes m7qa")]
@@ -38,7 +39,7 @@ impl Ends {
         })?;
         saved.notes().iter().for_each(|note| super::output::warn(note));
         context.out.either(
-            || memory.saved_json(&saved),
+            || render::saved_json(&memory, &saved),
             || {
                 context.out.row(&memory, &saved.view, None);
                 context.out.line(format!("  {}{relation}", if remove { "no longer " } else { "" }));

@@ -4,6 +4,7 @@ use serde_json::json;
 use super::Context;
 use super::output::FAINT;
 use crate::error::Result;
+use crate::render;
 use crate::text::plain::one_line;
 
 #[derive(Args)]
@@ -16,7 +17,8 @@ pub struct Log {
 
 impl Log {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (memory, out) = (context.memory()?, &context.out);
+        let memory = context.memory()?;
+        let out = &context.out;
         let events = memory.events();
         let events = &events[events.len().saturating_sub(self.limit)..];
         if out.json {
@@ -35,8 +37,8 @@ impl Log {
                 .map(|id| id.as_str())
                 .chain((event.records.len() > 3).then_some("…"))
                 .collect();
-            let (time, hook) =
-                (out.paint(FAINT, memory.time(event.at)), event.hook.trim_start_matches("okaeri-"));
+            let time = out.paint(FAINT, render::time(&memory, event.at));
+            let hook = event.hook.trim_start_matches("okaeri-");
             out.line(
                 format!(
                     "{time}  {:6}  {hook:13}  {:12}  {}{score}  {}",

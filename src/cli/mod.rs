@@ -7,7 +7,6 @@ mod confirm;
 mod dismiss;
 mod doctor;
 mod edit;
-mod eval;
 mod export;
 mod flags;
 mod forget;
@@ -145,8 +144,6 @@ enum Command {
     Ui(ui::Ui),
     /// Print the completion script for a shell
     Completions(completions::Completions),
-    /// Measure search and the gate on a labelled set, in a store of its own
-    Eval(eval::Eval),
 }
 
 /// The flags and the environment, resolved once.
@@ -163,7 +160,10 @@ struct Context {
 impl Context {
     /// `false` where nobody can be asked.
     fn agrees(&self, question: &str) -> bool {
-        let answer = self.is_interactive.then(|| self.out.ask(&format!("{question} [y/N]"))).flatten();
+        if !self.is_interactive {
+            return false;
+        }
+        let answer = self.out.ask(&format!("{question} [y/N]"));
         answer.is_some_and(|answer| ["y", "yes", "д", "да"].contains(&answer.to_lowercase().as_str()))
     }
 
@@ -230,7 +230,6 @@ fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
         Some(Command::Instructions(command)) => command.run(context),
         Some(Command::Ui(command)) => command.run(context),
         Some(Command::Completions(command)) => command.run(context),
-        Some(Command::Eval(command)) => command.run(context),
     };
     let outcome = outcome.and(context.out.flush());
     if let Some(news) = model_failure::news(&context.environment.home, Channel::Terminal) {

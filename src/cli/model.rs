@@ -6,11 +6,10 @@ use serde_json::json;
 use super::progress::Progress;
 use super::{Context, output};
 use crate::error::{Error, Result};
-use crate::memory::model_failure;
+use crate::memory::{self, model_failure};
 use crate::record::ProjectId;
 use crate::semantic::install::{self, Origin};
 use crate::semantic::{EMBEDDER, RERANKER};
-use crate::store::vectors::Vectors;
 use crate::text::plain::counted;
 
 #[derive(Args)]
@@ -49,7 +48,8 @@ enum Action {
 
 impl Model {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (home, out) = (&context.environment.home, &context.out);
+        let home = &context.environment.home;
+        let out = &context.out;
         match self.action {
             Action::Install { with_reranker, from } => {
                 let hub = std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty());
@@ -76,7 +76,7 @@ impl Model {
                 let freed = install::remove(&home.models(), reranker)?;
                 model_failure::clear(home);
                 if !reranker {
-                    Vectors::delete(home);
+                    memory::delete_vectors(home);
                 }
                 return out.either(
                     || Ok(json!({"freed_bytes": freed})),
@@ -89,20 +89,19 @@ impl Model {
 }
 
 fn embed_all(context: &Context) -> Result<()> {
-    let (memory, progress) = (context.memory()?, Progress::new("embedding"));
-    let others = memory
-        .store
-        .projects()?
-        .into_iter()
-        .map(|project| project.id)
-        .filter(|id| *id != memory.here.project.id);
+    let memory = context.memory()?;
+    let progress = Progress::new("embedding");
+    let others =
+        memory.projects()?.into_iter().map(|project| project.id).filter(|id| *id != memory.here.project.id);
     let projects: Vec<ProjectId> = memory.visible().into_iter().chain(others).collect();
     memory.embed_waiting(Some(&projects), &|done, total| progress.show(done, total))
 }
 
 fn status(context: &Context) -> Result<()> {
-    let (folder, out) = (context.environment.home.models(), &context.out);
-    let (embedder, reranker) = (install::verify(&folder, &EMBEDDER)?, install::verify(&folder, &RERANKER)?);
+    let folder = context.environment.home.models();
+    let out = &context.out;
+    let embedder = install::verify(&folder, &EMBEDDER)?;
+    let reranker = install::verify(&folder, &RERANKER)?;
     let waiting = context.memory()?.waiting_for_vectors()?;
     out.either(
         || Ok(json!({"folder": folder.to_string_lossy(), "embedder": embedder, "reranker": reranker, "waiting": waiting})),

@@ -6,8 +6,9 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use clap::builder::styling::{AnsiColor, Style};
 use serde_json::Value;
 
-use crate::environment::path_variable;
 use crate::error::{AtPath, Result};
+use crate::files::path_variable;
+use crate::render;
 
 use crate::memory::{Memory, Outcome, Saved, View};
 use crate::record::{Kind, Scope, Status};
@@ -97,7 +98,7 @@ impl Output {
 
     pub fn views(&self, memory: &Memory, views: &[View], if_none: &str) -> Result<()> {
         if self.json {
-            return self.array(views, |view| memory.json(view));
+            return self.array(views, |view| render::json(memory, view));
         }
         views.iter().for_each(|view| self.row(memory, view, None));
         if views.is_empty() {
@@ -118,8 +119,7 @@ impl Output {
         let label = label
             .map(|label| self.paint(STRONG, short(&label)) + if label.ends_with('?') { " " } else { ": " })
             .unwrap_or_default();
-        let marks = memory
-            .marks(view, false)
+        let marks = render::marks(memory, view, false)
             .into_iter()
             .chain(body.result.iter().map(|result| format!("result: {result}")));
         let marks =
@@ -148,7 +148,7 @@ impl Output {
             ));
         }
         if !view.conflicts.is_empty() {
-            self.line(format!("{:25}{}", "", view.conflict_advice(usize::MAX)));
+            self.line(format!("{:25}{}", "", render::conflict_advice(view, usize::MAX)));
         }
         if let Some(proposal) = &view.proposal {
             self.line(format!("{:25}{}:", "", self.paint(DOUBTFUL, one_line(&proposal.summary()))));
@@ -167,7 +167,7 @@ impl Output {
     pub fn changed(&self, memory: &Memory, saved: &Saved, verb: &str) -> Result<()> {
         saved.notes().iter().for_each(|note| warn(note));
         self.either(
-            || memory.saved_json(saved),
+            || render::saved_json(memory, saved),
             || {
                 let record = &saved.view.record;
                 let place = match record.scope {

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 use super::{Context, output};
 use crate::error::{Error, Result};
 use crate::memory::Memory;
-use crate::project;
 use crate::text::plain::{counted, one_line};
 
 #[derive(Args)]
@@ -62,9 +61,10 @@ impl Project {
             Action::Off => memory.write(|writer| writer.switch_project(true))?,
             Action::On => memory.write(|writer| writer.switch_project(false))?,
             Action::Link { project } => {
-                let (other, own) = (named(context, &memory, &project)?, memory.here.project.clone());
+                let other = named(context, &memory, &project)?;
+                let own = memory.here.project.clone();
                 memory.write(|writer| writer.link_project(&other))?;
-                if other.id != own.id && !memory.store.census(&own.id)?.is_empty() {
+                if other.id != own.id && memory.census(&own.id)?.total > 0 {
                     output::warn(&format!(
                         "records saved here earlier stay in {0}; `okaeri project merge {0}` brings them along",
                         own.name
@@ -94,9 +94,9 @@ fn ensure_agent_may(action: &Action, memory: &Memory) -> Result<()> {
 }
 
 /// The project with this name or id, or the one at this folder, which is registered if need be.
-fn named(context: &Context, memory: &Memory, given: &str) -> Result<crate::store::Project> {
+fn named(context: &Context, memory: &Memory, given: &str) -> Result<crate::record::Project> {
     let folder = context.folder.join(given);
-    match project::find(&memory.store, given) {
+    match memory.find_project(given) {
         Err(Error::NotFound(_)) if folder.is_dir() => {
             let mut there =
                 context.environment.memory(&folder, memory.caller.origin, context.config.clone())?;
@@ -106,76 +106,68 @@ fn named(context: &Context, memory: &Memory, given: &str) -> Result<crate::store
     }
 }
 
-fn total(census: &[(String, u32)]) -> usize {
-    census.iter().map(|(_, count)| *count as usize).sum()
-}
-
 fn json(memory: &Memory) -> Result<Value> {
     let here = &memory.here;
-    let census = memory.store.census(&here.project.id)?;
+    let census = memory.census(&here.project.id)?;
     Ok(json!({
         "id": here.registered.then_some(&here.project.id), "name": here.project.name, "off": here.project.off,
         "root": here.root.to_string_lossy(), "remote": here.checkout.remote, "branch": memory.place.branch(),
-        "records": total(&census), "kinds": census.into_iter().map(|(kind, count)| (kind, json!(count))).collect::<serde_json::Map<_, _>>(),
+        "records": census.total, "kinds": census.kinds.into_iter().map(|(kind, count)| (kind, json!(count))).collect::<serde_json::Map<_, _>>(),
         "same_remote_as": here.rival.as_ref().map(|rival| &rival.name),
     }))
 }
 
 fn show(context: &Context, memory: &Memory) -> Result<()> {
-    let (here, census) = (&memory.here, memory.store.census(&memory.here.project.id)?);
-    let kinds: Vec<String> = census.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
-    let lines = [
-        (
-            "project",
-            Some(if here.registered {
-                format!("{} ({})", here.project.name, here.project.id)
-            } else {
-                here.project.name.clone()
-            }),
-        ),
-        ("folder", Some(here.root.display().to_string())),
-        ("remote", here.checkout.remote.clone()),
-        (
-            "memory",
-            Some(if kinds.is_empty() {
-                "no records yet".to_owned()
-            } else {
-                format!("{}: {}", counted(total(&census), "record"), kinds.join(", "))
-            }),
-        ),
-        ("okaeri", here.project.off.then(|| "is off here; `okaeri project on` switches it on".to_owned())),
-        (
+    let out = &context.out;
+    if out.json {
+        out.line(json(memory)?);
+        return Ok(());
+    }
+    let here = &memory.here;
+    let say = |name: &str, value: &str| out.line(format!("{name:9}{}", one_line(value)));
+    if here.registered {
+        say("project", &format!("{} ({})", here.project.name, here.project.id));
+    } else {
+        say("project", &here.project.name);
+    }
+    say("folder", &here.root.to_string_lossy());
+    if let Some(remote) = &here.checkout.remote {
+        say("remote", remote);
+    }
+    let census = memory.census(&here.project.id)?;
+    let kinds: Vec<String> = census.kinds.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+    if kinds.is_empty() {
+        say("memory", "no records yet");
+    } else {
+        say("memory", &format!("{}: {}", counted(census.total, "record"), kinds.join(", ")));
+    }
+    if here.project.off {
+        say("okaeri", "is off here; `okaeri project on` switches it on");
+    }
+    if let Some(rival) = &here.rival {
+        say(
             "note",
-            here.rival.as_ref().map(|rival| {
-                format!("project {0} has the same remote; `okaeri project merge {0}` joins them", rival.name)
-            }),
-        ),
-    ];
-    let lines =
-        lines.iter().filter_map(|(name, value)| Some(format!("{name:9}{}", one_line(value.as_ref()?))));
-    context.out.either(|| json(memory), || lines.for_each(|line| context.out.line(line)))
+            &format!("project {0} has the same remote; `okaeri project merge {0}` joins them", rival.name),
+        );
+    }
+    Ok(())
 }
 
 fn list(context: &Context, memory: &Memory) -> Result<()> {
-    let (checkouts, mut rows) = (memory.store.checkouts()?, Vec::new());
-    for project in memory.store.projects()? {
-        let folders: Vec<&str> = checkouts
-            .iter()
-            .filter(|own| own.project == project.id)
-            .map(|own| own.path.trim_end_matches("/.git"))
-            .collect();
-        rows.push((total(&memory.store.census(&project.id)?), project, folders));
-    }
+    let projects = memory.projects()?;
     if context.out.json {
-        return context.out.array(&rows, |(records, project, folders)| {
+        return context.out.array(&projects, |project| {
+            let records = memory.census(&project.id)?.total;
+            let folders = memory.folders_of(&project.id)?;
             Ok(json!({"id": project.id, "name": project.name, "off": project.off, "records": records, "folders": folders}))
         });
     }
-    for (records, project, folders) in rows {
+    for project in projects {
         context.out.line(format!(
-            "{:20} {records:7}  {}{}",
+            "{:20} {:7}  {}{}",
             one_line(&project.name),
-            one_line(&folders.join(", ")),
+            memory.census(&project.id)?.total,
+            one_line(&memory.folders_of(&project.id)?.join(", ")),
             if project.off { "  (off)" } else { "" }
         ));
     }
@@ -187,12 +179,12 @@ pub(super) fn overview(context: &Context) -> Result<()> {
     let memory = context.memory()?;
     show(context, &memory)?;
     if !context.out.json {
-        let next = match memory.store.census(&memory.here.project.id)?.is_empty() {
-            _ if !super::install::is_wired(context) => {
-                "`okaeri install` wires it into Claude Code and Codex."
-            }
-            true => "start a session, or save a first fact with `okaeri remember TEXT`.",
-            false => "`okaeri brief` shows what your agent is told, and `okaeri review` what needs your eye.",
+        let next = if !super::install::is_wired(context) {
+            "`okaeri install` wires it into Claude Code and Codex."
+        } else if memory.census(&memory.here.project.id)?.total == 0 {
+            "start a session, or save a first fact with `okaeri remember TEXT`."
+        } else {
+            "`okaeri brief` shows what your agent is told, and `okaeri review` what needs your eye."
         };
         context.out.line(format!("\nNext: {next} `okaeri --help` lists the commands."));
     }

@@ -9,9 +9,10 @@ use super::flags::FieldFlags;
 use super::{Context, output};
 use crate::error::{AtPath, Error, Result};
 use crate::exchange::jsonl;
+use crate::files;
 use crate::guard;
 use crate::record::{Fields, LONG_TEXT_BYTES};
-use crate::text::decode;
+use crate::render;
 use crate::text::plain::counted;
 
 #[derive(Args)]
@@ -52,14 +53,15 @@ impl Remember {
 }
 
 fn read_stdin() -> Result<String> {
-    let (mut bytes, limit) = (Vec::new(), 2 * LONG_TEXT_BYTES + 4);
+    let mut bytes = Vec::new();
+    let limit = 2 * LONG_TEXT_BYTES + 4;
     std::io::stdin().take(limit as u64).read_to_end(&mut bytes).at("read", "stdin".as_ref())?;
     if bytes.len() == limit {
         return Err(Error::invalid(
             "the text is over the limit of 4,000 characters (256 KB for a document); split it",
         ));
     }
-    decode::text(&bytes)
+    files::decode(&bytes)
 }
 
 fn from_lines(context: &Context, path: &Path, defaults: &Fields) -> Result<()> {
@@ -76,7 +78,7 @@ fn from_lines(context: &Context, path: &Path, defaults: &Fields) -> Result<()> {
             context.out.line(match outcome {
                 Ok(saved) => {
                     saved.notes().iter().for_each(|note| warn(note));
-                    memory.saved_json(&saved)?
+                    render::saved_json(memory, &saved)?
                 }
                 Err(error) => {
                     refused += 1;

@@ -41,7 +41,8 @@ struct Flags {
 
 impl Repo {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (mut memory, out) = (context.memory()?, &context.out);
+        let mut memory = context.memory()?;
+        let out = &context.out;
         match self.action {
             Action::Disable => {
                 repository::switch(&mut memory, false)?;
@@ -60,7 +61,7 @@ impl Repo {
             Action::Sync(flags) => sync(context, memory, flags),
             Action::Enable(flags) if flags.dry_run => sync(context, memory, flags),
             Action::Enable(flags) => {
-                memory.store.rehearse()?;
+                memory.rehearse()?;
                 let Synced { written: files, report, .. } =
                     repository::sync(&mut memory, |_| false, &|_, _| {})?;
                 if !out.json && report.created + report.updated > 0 {
@@ -89,9 +90,10 @@ impl Repo {
 }
 
 fn sync(context: &Context, mut memory: Memory, Flags { yes, dry_run }: Flags) -> Result<()> {
-    let (out, progress) = (&context.out, Progress::new("syncing"));
+    let out = &context.out;
+    let progress = Progress::new("syncing");
     if dry_run {
-        memory.store.rehearse()?;
+        memory.rehearse()?;
     }
     let accept = |rules: &[IncomingRule]| {
         let say = |line: String| if out.json { output::complain(&line) } else { out.line(line) };

@@ -2,10 +2,11 @@ use clap::Args;
 
 use super::output::{self, DOUBTFUL};
 use super::{Context, edit};
-use crate::client::own_memory::INSTRUCTION_FILES;
+use crate::client::Client;
 use crate::error::Result;
 use crate::memory::review::{Concern, Finding};
 use crate::memory::{Memory, Target};
+use crate::render;
 use crate::text::plain::{counted, one_line};
 
 #[derive(Args)]
@@ -18,10 +19,11 @@ pub struct Review {
 
 impl Review {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (mut memory, out) = (context.memory()?, &context.out);
-        let findings = memory.review(&INSTRUCTION_FILES)?;
+        let mut memory = context.memory()?;
+        let out = &context.out;
+        let findings = memory.review(&Client::instruction_files())?;
         if out.json {
-            return out.array(&findings, |finding| memory.finding_json(finding));
+            return out.array(&findings, |finding| render::finding_json(&memory, finding));
         }
         let walks = context.is_interactive && !self.list;
         for (finding, number) in findings.iter().zip(1..) {
@@ -76,10 +78,8 @@ fn decide_on_proposal(context: &Context, memory: &mut Memory, finding: &Finding)
 
 /// Asks until a choice has been carried out. `false` to stop the review.
 fn settle(context: &Context, memory: &mut Memory, finding: &Finding) -> Result<bool> {
-    let (id, rival) = (
-        finding.view.id().as_str(),
-        finding.view.conflicts.first().filter(|_| finding.concern == Concern::Conflict),
-    );
+    let id = finding.view.id().as_str();
+    let rival = finding.view.conflicts.first().filter(|_| finding.concern == Concern::Conflict);
     let keep = if rival.is_some() { "[k]eep the first, keep the [o]ther" } else { "[k]eep" };
     loop {
         let Some(choice) = context.out.ask(&format!("{keep}, [e]dit, [r]eplace, [f]orget, [s]kip, [q]uit?"))

@@ -3,6 +3,7 @@ use clap::Args;
 use super::flags::FilterFlags;
 use super::{Context, output};
 use crate::error::Result;
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri search \"как выкатываем staging?\" --kind decision")]
@@ -22,7 +23,7 @@ impl Search {
         let memory = context.memory()?;
         let hits = memory.search(&self.query.join(" "), &self.filters.filter(&memory), self.limit)?;
         if context.out.json {
-            return context.out.array(&hits, |hit| memory.hit_json(hit));
+            return context.out.array(&hits, |hit| render::hit_json(&memory, hit));
         } else if hits.is_empty() {
             output::complain(&format!("Nothing in {} matches; try other words.", memory.here.project.name));
         }

@@ -2,6 +2,7 @@ use clap::Args;
 
 use super::Context;
 use crate::error::Result;
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri show k3f9 --at 2")]
@@ -18,9 +19,9 @@ impl Show {
         let memory = context.memory()?;
         let view = self.at.map_or_else(|| memory.show(&self.id), |at| memory.show_at(&self.id, &at))?;
         context.out.line(if context.out.json {
-            memory.json(&view)?.to_string()
+            render::json(&memory, &view)?.to_string()
         } else {
-            memory.full_text(&view)?.trim_end().to_owned()
+            render::full_text(&memory, &view)?.trim_end().to_owned()
         });
         Ok(())
     }

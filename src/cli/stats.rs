@@ -4,6 +4,7 @@ use serde_json::json;
 use super::Context;
 use super::output::STRONG;
 use crate::error::Result;
+use crate::render;
 use crate::text::plain::one_line;
 
 #[derive(Args)]
@@ -12,13 +13,14 @@ pub struct Stats {}
 
 impl Stats {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (memory, out) = (context.memory()?, &context.out);
+        let memory = context.memory()?;
+        let out = &context.out;
         let stats = memory.stats()?;
         out.either(
             || Ok(json!(stats)),
             || {
                 let since = stats.since.map_or("no hook has run here yet".to_owned(), |since| {
-                    format!("since {}", memory.time(since))
+                    format!("since {}", render::time(&memory, since))
                 });
                 out.line(out.paint(STRONG, format!("{}, {since}", one_line(&stats.project))));
                 for (name, count) in [

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use super::Context;
 use super::output::STRONG;
 use crate::error::Result;
+use crate::render;
 use crate::team;
 
 const DONE_SHOWN: usize = 10;
@@ -20,7 +21,8 @@ pub struct Board {
 
 impl Board {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (memory, out) = (context.memory()?, &context.out);
+        let memory = context.memory()?;
+        let out = &context.out;
         let board = memory.board(self.workspace.as_deref())?;
         let columns = [
             ("open", &board.open, usize::MAX),
@@ -31,7 +33,7 @@ impl Board {
             let column = |(name, views, _): &(&str, &Vec<_>, usize)| {
                 Ok((
                     (*name).to_owned(),
-                    views.iter().map(|view| memory.json(view)).collect::<Result<Value>>()?,
+                    views.iter().map(|view| render::json(&memory, view)).collect::<Result<Value>>()?,
                 ))
             };
             columns.iter().map(column).collect::<Result<Map<_, _>>>().map(Value::Object)

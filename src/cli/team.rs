@@ -90,10 +90,12 @@ impl Join {
     fn run(self, context: &Context, memory: &mut Memory) -> Result<()> {
         memory.ensure_on()?;
         self.project.iter().try_for_each(|name| wire::check_name("project", name))?;
-        let (url, out) = (team::address(&self.url, self.allow_http)?, &context.out);
+        let url = team::address(&self.url, self.allow_http)?;
+        let out = &context.out;
         let connection =
             Connection::new(&url, self.project.as_deref().unwrap_or(wire::USER_SPACE), &token(context)?);
-        let (access, mut sent) = (connection.access(None)?, Vec::new());
+        let access = connection.access(None)?;
+        let mut sent = Vec::new();
         let spaces: Vec<bool> =
             self.project.iter().map(|_| false).chain(self.user_records.then_some(true)).collect();
         for is_user_space in
@@ -167,7 +169,8 @@ fn name_refusals(held_back: &[Refused], refused: &[Refused]) {
 }
 
 fn sync(context: &Context, memory: &mut Memory) -> Result<()> {
-    let (out, progress) = (&context.out, Progress::new("syncing"));
+    let out = &context.out;
+    let progress = Progress::new("syncing");
     out.flush()?;
     let mut synced = team::Synced::default();
     let outcome = team::sync(memory, &mut synced, &|done, total| progress.show(done, total));
@@ -193,11 +196,12 @@ fn sync(context: &Context, memory: &mut Memory) -> Result<()> {
 }
 
 fn status(context: &Context, memory: &Memory) -> Result<()> {
-    let (out, mut value) = (&context.out, json!({"joined": false, "user_records": null}));
+    let out = &context.out;
+    let mut value = json!({"joined": false, "user_records": null});
     let memberships = team::memberships(memory)?;
     for (project, joined) in &memberships {
-        let (last, waiting) =
-            (team::last_sync(memory, project).read(), team::waiting(memory, project, Some(joined))?.len());
+        let last = team::last_sync(memory, project).read();
+        let waiting = team::waiting(memory, project, Some(joined))?.len();
         let own = json!({
             "joined": true, "url": joined.url, "project": joined.project, "user": joined.user, "waiting": waiting,
             "last_sync": last.succeeded_at, "last_error": last.error, "held_back": joined.held_back, "refused": joined.refused,

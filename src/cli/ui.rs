@@ -26,7 +26,8 @@ impl Ui {
                 "this page can read and edit, but not confirm; for that, run `okaeri ui` yourself in a terminal",
             );
         }
-        let (out, mut launcher) = (&context.out, None);
+        let out = &context.out;
+        let mut launcher = None;
         crate::web::serve(
             context.environment.clone(),
             context.folder.clone(),

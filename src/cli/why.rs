@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::Context;
 use crate::error::Result;
+use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  okaeri why k3f9")]
@@ -16,7 +17,7 @@ impl Why {
         let memory = context.memory()?;
         let steps = memory.why(&self.id)?;
         if !context.out.json {
-            context.out.line(memory.path_text(&steps).trim_end());
+            context.out.line(render::path_text(&memory, &steps).trim_end());
             return Ok(());
         }
         context.out.array(&steps, |step| {
@@ -25,7 +26,7 @@ impl Why {
             });
             let uses: Vec<_> = uses.collect();
             match &step.view {
-                Some(view) => memory.json_with(view, json!({"used": uses})),
+                Some(view) => render::json_with(&memory, view, json!({"used": uses})),
                 None => Ok(json!({"id": step.id, "purged": true, "used": uses})),
             }
         })

@@ -1,34 +1,48 @@
-//! What the coding clients send, expect back and keep on disk.
+//! The coding clients. Each is one [`Adapter`], and nothing outside this module knows a client's
+//! events, tools or JSON.
 
-pub mod own_memory;
+mod adapter;
+mod claude;
+mod codex;
+mod common;
+mod cursor;
+mod event;
+pub mod installation;
+mod json;
+mod opencode;
+mod own_memory;
 pub mod payload;
-pub mod prompt;
-pub mod questions;
-pub mod reply;
-pub mod settings;
 pub mod shell;
-pub mod subagent;
-pub mod transcript;
+#[cfg(test)]
+mod tests;
+
+pub use adapter::{Adapter, Review};
+pub use event::{Agent, Ask, Event, Message, Prompt, Reply, Start, Stop, Tool, What};
+pub use own_memory::{Loaded, OwnNotes};
 
 crate::words!(
     Client, "client", { Claude = "claude", Codex = "codex", Cursor = "cursor", OpenCode = "opencode" }
 );
 
 impl Client {
-    /// Those that run every hook. The others get the MCP server and the brief.
-    pub const WITH_HOOKS: [Self; 2] = [Self::Claude, Self::Codex];
+    /// Whose payload one is taken for that no client claims, when `--client` is not given.
+    pub const USUAL: Self = Self::Claude;
 
-    /// Whether a hook can show the person a line of its own.
-    pub fn shows_notices(self) -> bool {
-        Self::WITH_HOOKS.contains(&self)
+    pub fn adapter(self) -> &'static dyn Adapter {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Cursor => &cursor::Cursor,
+            Self::OpenCode => &opencode::OpenCode,
+        }
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Cursor => "Cursor",
-            Self::OpenCode => "OpenCode",
-        }
+        self.adapter().name()
+    }
+
+    /// Every client's adapter.
+    pub fn adapters() -> impl Iterator<Item = &'static dyn Adapter> {
+        Self::ALL.iter().map(|client| client.adapter())
     }
 }

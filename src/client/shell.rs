@@ -1,6 +1,6 @@
 //! Telling an agent's shell from the person's. Either can have a terminal.
 
-use crate::environment::path_variable;
+use crate::files::path_variable;
 
 /// What the clients set for the commands that their agents run. Variables that an editor also sets
 /// in the person's own terminal, such as `CURSOR_TRACE_ID`, do not belong here.

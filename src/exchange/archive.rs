@@ -13,8 +13,11 @@ use super::lines::Lines;
 use super::{Exported, Progress, Report, Selection};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::{Memory, Received, Writer};
-use crate::record::{Action, Body, Change, ChangeId, Origin, ProjectId, RecordId, Scope, hex};
-use crate::store::{Checkout, Mark, Project, Stored};
+use crate::record::{Action, Body, Change, ChangeId, Origin, ProjectId, RecordId, Scope};
+use crate::record::{Checkout, Project};
+use crate::store::HasStore;
+use crate::store::HasTransaction;
+use crate::store::{Mark, Stored};
 use crate::{files, guard, project};
 
 const VERSION: u32 = 1;
@@ -58,7 +61,8 @@ pub fn recognises(first_line: &str) -> bool {
 }
 
 pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Progress) -> Result<Exported> {
-    let (store, mut exported) = (&memory.store, Exported::default());
+    let store = memory.store();
+    let mut exported = Exported::default();
     let is_chosen = |project: &ProjectId| {
         selection.all_projects || *project == memory.here.project.id || (selection.user && project.is_user())
     };
@@ -83,9 +87,10 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         |project: &ProjectId, scope: Scope| is_chosen(project) && (selection.local || scope != Scope::Local);
     let records = store.logged_records()?;
     files::replace_with(path, |file| {
-        let (mut output, mut hasher) = (BufWriter::new(file), Sha256::new());
+        let mut output = BufWriter::new(file);
+        let mut hasher = Sha256::new();
         let mut put = |line: Option<Line>| {
-            let line = line.unwrap_or_else(|| Line::Sha256(hex(&hasher.clone().finalize())));
+            let line = line.unwrap_or_else(|| Line::Sha256(hex::encode(hasher.clone().finalize())));
             let text = serde_json::to_string(&line).expect("records have string keys") + "\n";
             hasher.update(&text);
             output.write_all(text.as_bytes()).at("write", path)
@@ -94,7 +99,8 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         for (id, done) in records.iter().zip(1..) {
             progress(done, records.len());
             let lineage = store.lineage(id)?;
-            let (current, withdrawn) = (lineage.current(), lineage.withdrawn());
+            let current = lineage.current();
+            let withdrawn = lineage.withdrawn();
             // Of a record that has moved out of the selection, only the tombstones go.
             let has_moved = current.as_ref().is_some_and(|record| !is_wanted(&record.project, record.scope));
             for change in lineage.changes().iter().filter(|change| is_wanted(&change.project, change.scope)) {
@@ -132,7 +138,10 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
 
 /// Reads an archive to its end. Returns its header and the number of lines between that and the checksum.
 fn verify(input: impl std::io::Read) -> Result<(Header, usize), (usize, String)> {
-    let (mut hasher, mut header, mut count, mut has_ended) = (Sha256::new(), None::<Header>, 0, false);
+    let mut hasher = Sha256::new();
+    let mut header = None::<Header>;
+    let mut count = 0;
+    let mut has_ended = false;
     for (number, text) in Lines::new(input) {
         let text = text.map_err(|error| (number, error.to_string()))?;
         if header.is_none() {
@@ -161,7 +170,7 @@ fn verify(input: impl std::io::Read) -> Result<(Header, usize), (usize, String)>
                 count += 1;
             }
             Line::Mark { .. } => count += 1,
-            Line::Sha256(sum) if sum == hex(&hasher.clone().finalize()) => has_ended = true,
+            Line::Sha256(sum) if sum == hex::encode(hasher.clone().finalize()) => has_ended = true,
             Line::Sha256(_) => return Err(altered(&"the checksum does not match")),
             _ => return Err(altered(&"this line does not belong here")),
         }
@@ -212,7 +221,7 @@ pub(super) fn import(
         }
         // A mark follows a change of its record. Those that this machine has made stay.
         Line::Mark { record, name, value } => {
-            writer.transaction.settle()?;
+            writer.transaction().settle()?;
             let project = latest.as_ref().unwrap_or(&writer.here.project.id);
             let archived = record;
             let record = writer.id_in(project, archived)?;
@@ -224,10 +233,10 @@ pub(super) fn import(
                 writer.confirm_archived(&record, &change)?;
             }
             for mark in Mark::OF_RECORD.iter().filter(|mark| mark.name() == *name) {
-                if writer.store.record(&record)?.is_some()
-                    && writer.store.mark(record.as_str(), mark)?.is_none()
+                if writer.store().record(&record)?.is_some()
+                    && writer.store().mark(record.as_str(), mark)?.is_none()
                 {
-                    writer.transaction.mark_record(&record, mark, &guard::clean(value))?;
+                    writer.transaction().mark_record(&record, mark, &guard::clean(value))?;
                 }
             }
             Ok(None::<Received>)
@@ -247,7 +256,7 @@ pub(super) fn import(
     }
     let mut waiting = 0;
     for id in &instructing {
-        let Some(Stored { record, live: true, .. }) = memory.store.record(id)? else { continue };
+        let Some(Stored { record, live: true, .. }) = memory.store().record(id)? else { continue };
         let was_approved = record.is_unconfirmed() && !record.body.unconfirmed;
         waiting += usize::from(was_approved || record.proposed.is_some());
     }
@@ -266,7 +275,7 @@ pub(super) fn import(
 
 /// For an archive that notes no confirmations: its log tells what the importing person wrote.
 fn confirm_from_log(writer: &Writer, id: &RecordId) -> Result<()> {
-    let lineage = writer.store.lineage(id)?;
+    let lineage = writer.store().lineage(id)?;
     let vouched =
         lineage.vouched(|change| change.origin == Origin::Human && change.author == writer.caller().author);
     match lineage.current() {
@@ -283,19 +292,21 @@ fn find_or_add(
     path: &Path,
     report: &mut Report,
 ) -> Result<ProjectId> {
-    if writer.store.project(id)?.is_some() {
+    if writer.store().project(id)?.is_some() {
         return Ok(id.clone());
     }
     let has_remote =
         |checkout: &Checkout| checkout.remote.as_ref().is_some_and(|remote| remotes.contains(remote));
-    if let Some(checkout) = writer.store.checkouts()?.into_iter().find(has_remote) {
+    if let Some(checkout) = writer.store().checkouts()?.into_iter().find(has_remote) {
         return Ok(checkout.project);
     }
-    let name = project::unused_name(&writer.store, &crate::text::plain::one_line(&guard::clean(name)))?;
+    let name = project::unused_name(writer.store(), &crate::text::plain::one_line(&guard::clean(name)))?;
     for remote in remotes {
-        let (project, remote) = (id.clone(), Some(guard::clean(remote).into_owned()));
-        let (path, identity) = (String::new(), String::new());
-        writer.transaction.save_checkout(&Checkout {
+        let project = id.clone();
+        let remote = Some(guard::clean(remote).into_owned());
+        let path = String::new();
+        let identity = String::new();
+        writer.transaction().save_checkout(&Checkout {
             n: None,
             project,
             path,
@@ -315,6 +326,6 @@ fn find_or_add(
             ),
         );
     }
-    writer.transaction.save_project(&Project { id: id.clone(), name, off: false })?;
+    writer.transaction().save_project(&Project { id: id.clone(), name, off: false })?;
     Ok(id.clone())
 }

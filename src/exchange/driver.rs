@@ -5,13 +5,14 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::lines::Lines;
-pub use super::notes::{INDEX, loaded_part};
 use super::{Progress, Report, archive, codex, folder, knowledge_graph, notes, record_file, walk};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::import::{Gone, Imported, Note};
 use crate::memory::{Memory, Outcome};
 use crate::project;
 use crate::record::{Kind, LONG_TEXT_BYTES, RecordId, Scope, TEXT_CHARS};
+use crate::store::HasStore;
+use crate::text::notes_index::{INDEX, SUBAGENT_FOLDERS};
 use crate::text::passage;
 
 crate::words!(Format, "format", {
@@ -29,51 +30,56 @@ pub struct Options<'a> {
     pub progress: Progress<'a>,
 }
 
-/// The names of the folders with a folder of notes for each subagent: the shared one and the local one.
-pub const SUBAGENT_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
-
 fn is_plain(path: &Path) -> bool {
     path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("txt"))
 }
 
 pub fn recognise(path: &Path) -> Result<Format> {
-    if !std::fs::metadata(path).at("read", path)?.is_dir() {
-        let first = Lines::new(File::open(path).at("read", path)?).next().and_then(|(_, line)| line.ok());
-        return Ok(match first.unwrap_or_default().trim() {
-            line if archive::recognises(line) => Format::Archive,
-            line if line.starts_with('{') => Format::KnowledgeGraph,
-            _ => match walk::read(path)? {
-                text if text.lines().any(archive::recognises) => Format::Archive,
-                text if !walk::is_markdown(path) && knowledge_graph::recognises(&text) => {
-                    Format::KnowledgeGraph
-                }
-                text if codex::recognises(&text) => Format::Codex,
-                text if record_file::recognises(&text) => Format::Records,
-                text if walk::is_markdown(path)
-                    || (is_plain(path) && !text.trim().is_empty() && !text.contains('\0')) =>
-                {
-                    Format::Notes
-                }
-                _ => {
-                    return Err(Error::Invalid(format!(
-                        "{} is empty or in no format that okaeri reads; give Markdown, a memory.jsonl with one object a line, or a whole archive",
-                        path.display()
-                    )));
-                }
-            },
-        });
+    if std::fs::metadata(path).at("read", path)?.is_dir() { Ok(of_folder(path)) } else { of_file(path) }
+}
+
+fn of_file(path: &Path) -> Result<Format> {
+    let first = Lines::new(File::open(path).at("read", path)?).next().and_then(|(_, line)| line.ok());
+    let first = first.unwrap_or_default();
+    if archive::recognises(first.trim()) {
+        return Ok(Format::Archive);
     }
-    let (files, holds) =
-        (walk::markdown_files(path, &mut Report::default()), |path: &Path, test: fn(&str) -> bool| {
-            walk::read(path).is_ok_and(|text| test(&text))
-        });
-    Ok(match () {
-        _ if SUBAGENT_FOLDERS.iter().any(|name| path.ends_with(name)) => Format::Subagents,
-        _ if holds(&path.join(INDEX), codex::recognises) => Format::Codex,
-        _ if files.iter().any(|file| holds(file, record_file::recognises)) => Format::Records,
-        _ if files.is_empty() && path.join("memory.jsonl").is_file() => Format::KnowledgeGraph,
-        _ => Format::Notes,
-    })
+    if first.trim().starts_with('{') {
+        return Ok(Format::KnowledgeGraph);
+    }
+    let text = walk::read(path)?;
+    if text.lines().any(archive::recognises) {
+        Ok(Format::Archive)
+    } else if !walk::is_markdown(path) && knowledge_graph::recognises(&text) {
+        Ok(Format::KnowledgeGraph)
+    } else if codex::recognises(&text) {
+        Ok(Format::Codex)
+    } else if record_file::recognises(&text) {
+        Ok(Format::Records)
+    } else if walk::is_markdown(path) || (is_plain(path) && !text.trim().is_empty() && !text.contains('\0')) {
+        Ok(Format::Notes)
+    } else {
+        Err(Error::Invalid(format!(
+            "{} is empty or in no format that okaeri reads; give Markdown, a memory.jsonl with one object a line, or a whole archive",
+            path.display()
+        )))
+    }
+}
+
+fn of_folder(path: &Path) -> Format {
+    let files = walk::markdown_files(path, &mut Report::default());
+    let holds = |path: &Path, test: fn(&str) -> bool| walk::read(path).is_ok_and(|text| test(&text));
+    if SUBAGENT_FOLDERS.iter().any(|name| path.ends_with(name)) {
+        Format::Subagents
+    } else if holds(&path.join(INDEX), codex::recognises) {
+        Format::Codex
+    } else if files.iter().any(|file| holds(file, record_file::recognises)) {
+        Format::Records
+    } else if files.is_empty() && path.join("memory.jsonl").is_file() {
+        Format::KnowledgeGraph
+    } else {
+        Format::Notes
+    }
 }
 
 /// `path` is absolute. A bad file or line is reported, and stops nothing else.
@@ -112,7 +118,7 @@ pub fn import(
                 _ if options.old_folder.is_some_and(|old| folder.starts_with(old)) => true,
                 Ok(place) => {
                     place.main_folder() == memory.place.main_folder()
-                        || project::resolve(&memory.store, &place)
+                        || project::resolve(memory.store(), &place)
                             .is_ok_and(|there| there.project.id == memory.here.project.id)
                 }
                 Err(_) => folder.starts_with(&memory.here.root),
@@ -167,14 +173,16 @@ fn save(
         let (name, (agent, scope)) = (memory.place.short_name(path), owner(path, options));
         let mut notes: Vec<Note> = notes.iter().flat_map(within_limits).collect();
         for Note { fields, .. } in &mut notes {
-            (fields.imported_from, fields.agent, fields.scope) =
-                (Some(name.clone()), agent.clone(), options.scope.or(Some(scope)));
+            fields.imported_from = Some(name.clone());
+            fields.agent = agent.clone();
+            fields.scope = options.scope.or(Some(scope));
         }
         let (present, left) = memory.match_notes(&name, notes)?;
         matched.extend(present.into_iter().map(|note| (path, note)));
         gone.extend(left);
     }
-    let (total, mut done) = (matched.len(), 0);
+    let total = matched.len();
+    let mut done = 0;
     memory.write_each(
         matched,
         |writer, (_, note)| writer.import(note),

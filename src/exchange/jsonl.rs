@@ -32,7 +32,9 @@ pub fn remember(
         // A script may wait for each answer before it writes its next line.
         let ready = std::iter::from_fn(|| lines.has_more_ready().then(|| lines.next())?);
         let batch: Vec<_> = [first].into_iter().chain(ready).take(BATCH).collect();
-        let (is_full, mut parsed, mut outcomes) = (batch.len() == BATCH, Vec::new(), Vec::new());
+        let is_full = batch.len() == BATCH;
+        let mut parsed = Vec::new();
+        let mut outcomes = Vec::new();
         for (number, line) in batch {
             match line.and_then(|line| parse(&line, defaults)) {
                 Ok((fields, unknown)) => parsed.push((number, fields, unknown)),

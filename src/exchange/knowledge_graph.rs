@@ -10,6 +10,7 @@ use super::lines::Lines;
 use crate::error::{Error, Result};
 use crate::memory::import::Note;
 use crate::record::Fields;
+use crate::text::plain;
 
 pub fn recognises(text: &str) -> bool {
     text.lines().any(|line| {
@@ -44,7 +45,7 @@ pub fn read(path: &Path, input: impl Read, report: &mut Report) -> Vec<Note> {
 
 fn facts(object: Map<String, Value>) -> Result<Vec<Fields>> {
     let get = |name: &str| {
-        object.iter().find(|(key, _)| Fields::key(key).replace('_', "") == name).map(|found| found.1)
+        object.iter().find(|(key, _)| plain::key(key).replace('_', "") == name).map(|found| found.1)
     };
     let text = |name: &str| get(name).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty());
     match (text("name"), text("from"), text("relationtype"), text("to")) {

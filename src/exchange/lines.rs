@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read};
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
 use crate::error::{Error, Result};
-use crate::text::decode;
+use crate::files;
 
 /// A document at its limit with every character escaped still fits.
 const LINE_BYTES: u64 = 4 << 20;
-/// UTF-16 cannot be cut at newline bytes, and is read whole.
-const UTF16_BYTES: u64 = 256 << 20;
 
 pub struct Lines<R> {
-    input: BufReader<R>,
+    input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     ready: VecDeque<Result<String>>,
     number: usize,
     ended: bool,
@@ -20,6 +20,8 @@ pub struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub fn new(input: R) -> Self {
+        // UTF-8 passes as it is, so that a bad byte is refused with its line and not replaced.
+        let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         Self {
             input: BufReader::with_capacity(1 << 20, input),
             ready: VecDeque::new(),
@@ -34,25 +36,14 @@ impl<R: Read> Lines<R> {
     }
 
     fn read_more(&mut self) -> std::io::Result<()> {
-        let is_utf16 = self.number == 0
-            && matches!(
-                self.input.fill_buf()?,
-                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]
-            );
-        let (mut bytes, limit) = (Vec::new(), if is_utf16 { UTF16_BYTES } else { LINE_BYTES });
-        let mut input = (&mut self.input).take(limit + 1);
-        self.ended = 0
-            == if is_utf16 { input.read_to_end(&mut bytes)? } else { input.read_until(b'\n', &mut bytes)? };
-        if bytes.len() as u64 > limit {
-            self.ended = is_utf16;
+        let mut bytes = Vec::new();
+        self.ended = (&mut self.input).take(LINE_BYTES + 1).read_until(b'\n', &mut bytes)? == 0;
+        if bytes.len() as u64 > LINE_BYTES {
             self.input.skip_until(b'\n')?;
-            self.ready.push_back(Err(Error::Invalid(format!(
-                "it is over the limit of {} MB; split it",
-                limit >> 20
-            ))));
+            self.ready.push_back(Err(Error::invalid("it is over the limit of 4 MB; split it")));
             return Ok(());
         }
-        match decode::text(&bytes) {
+        match files::decode(&bytes) {
             Ok(text) => self.ready.extend(text.lines().map(|line| Ok(line.to_owned()))),
             Err(_) => {
                 self.ready.push_back(Err(Error::invalid("it is not UTF-8 or UTF-16; save the file as UTF-8")))

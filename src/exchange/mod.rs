@@ -4,7 +4,6 @@ pub mod archive;
 mod codex;
 pub mod driver;
 pub mod folder;
-pub mod front_matter;
 pub mod jsonl;
 mod knowledge_graph;
 pub mod lines;
@@ -19,10 +18,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::memory::Received;
-
-/// Hears how many items are done, of how many.
-pub type Progress<'a> = &'a dyn Fn(usize, usize);
+use crate::memory::{Progress, Received};
 
 /// Which records an export takes, besides the project-scope ones of this project.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +53,8 @@ pub struct Report {
 impl Report {
     /// `line` is 0 where the whole file is meant.
     fn warn(&mut self, path: &Path, line: usize, message: impl std::fmt::Display) {
-        let (path, message) = (path.display().to_string(), message.to_string());
+        let path = path.display().to_string();
+        let message = message.to_string();
         let warning = match line {
             0 if message.contains(&path) => message,
             0 => format!("{path}: {message}"),

@@ -5,54 +5,21 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 
-use super::front_matter::{self, Page};
 use super::outline::{self, Block, Shape};
 use super::{Report, walk};
 use crate::memory::import::Note;
 use crate::record::{Fields, Kind, date};
+use crate::text::front_matter::{self, Page};
 use crate::text::lead;
+use crate::text::notes_index::{INDEX, loaded_part};
 use crate::text::plain::{clip, clip_middle, one_line};
 
-pub const INDEX: &str = "MEMORY.md";
 const TYPES: [(&str, Kind); 4] = [
     ("user", Kind::Preference),
     ("feedback", Kind::Rule),
     ("project", Kind::Observation),
     ("reference", Kind::Document),
 ];
-
-const LOADED_LINES: usize = 200;
-/// In UTF-16 units, as JavaScript counts.
-const LOADED_CHARACTERS: usize = 25_000;
-
-/// The lines of `MEMORY.md` that Claude Code loads. Front matter, comments and blank lines at the
-/// top do not count against its limits.
-pub fn loaded_part(index: &str) -> &str {
-    let mut end = 0;
-    let mut lines = 0;
-    let mut characters = 0;
-    let mut closer: Option<&str> = None;
-    for line in index.split_inclusive('\n') {
-        if closer.is_some() {
-            closer = closer.filter(|closer| !line.trim_end().ends_with(*closer));
-        } else if end == 0 && line.trim_end() == "---" && index.contains("\n---") {
-            closer = Some("---");
-        } else if line.trim_start().starts_with("<!--") && !line.contains("-->") {
-            closer = Some("-->");
-        } else {
-            let is_comment = line.trim_start().starts_with("<!--") && line.trim_end().ends_with("-->");
-            if !is_comment && (lines > 0 || !line.trim().is_empty()) {
-                lines += 1;
-                characters += line.encode_utf16().count();
-            }
-        }
-        if lines > LOADED_LINES || characters > LOADED_CHARACTERS + 1 {
-            break;
-        }
-        end += line.len();
-    }
-    &index[..end]
-}
 
 fn is_index(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(INDEX))
@@ -61,8 +28,9 @@ fn is_index(path: &Path) -> bool {
 pub fn read_folder(folder: &Path, today: NaiveDate, report: &mut Report) -> Vec<(PathBuf, Vec<Note>)> {
     let mut paths = walk::markdown_files(folder, report);
     paths.sort_by_key(|path| !is_index(path));
-    let (mut files, mut listed, has_index) =
-        (Vec::new(), HashMap::new(), paths.first().is_some_and(|path| is_index(path)));
+    let mut files = Vec::new();
+    let mut listed = HashMap::new();
+    let has_index = paths.first().is_some_and(|path| is_index(path));
     for path in paths {
         let text = match walk::read(&path) {
             Ok(text) => text,
@@ -148,7 +116,8 @@ fn headings_of(block: &Block, page: &Page) -> Vec<String> {
 
 /// Fills `listed` with the notes that the index points at.
 fn index(path: &Path, text: &str, listed: &mut HashMap<PathBuf, Pointer>, report: &mut Report) -> Vec<Note> {
-    let (page, loaded_lines) = (front_matter::read(text), loaded_part(text).lines().count());
+    let page = front_matter::read(text);
+    let loaded_lines = loaded_part(text).lines().count();
     let mut notes = Vec::new();
     for block in outline::blocks(page.body) {
         let line = block.line + page.body_line - 1;
@@ -211,7 +180,8 @@ fn whole_file(path: &Path, page: &Page, today: NaiveDate, report: &mut Report) -
             format!("the front matter is not valid YAML ({cause}), and was read line by line"),
         );
     }
-    let (name, body) = (page.text("name").or(page.text("title")), page.body.trim());
+    let name = page.text("name").or(page.text("title"));
+    let body = page.body.trim();
     let is_title = |(first, rest): &(&str, &str)| first.starts_with("# ") && !rest.trim().is_empty();
     let heading = body.split_once('\n').filter(is_title).filter(|_| name.is_none());
     let text =

@@ -3,11 +3,12 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde_json::{Map, Value, json};
 
-use super::{front_matter, walk};
+use super::walk;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::memory::not_a_field;
 use crate::record::{Body, ChangeId, Fields, Kind, Link, Record, RecordId, Relation, Scope, digest};
-use crate::text::decode;
+use crate::text::{front_matter, plain};
 
 /// Holds what is not for editing: the format, the change that the file was written from, a digest
 /// that tells whether it was edited since, the changes before it, and `RELATION@ID@CHANGE` for each link.
@@ -43,7 +44,8 @@ pub fn recognises(text: &str) -> bool {
 
 /// The same for the same record, however an editor has saved the file.
 fn digest_of(body: &Body, scope: Scope, new_links: &[(Relation, String)]) -> String {
-    let text = decode::text(format!("--{}", body.text).as_bytes()).unwrap_or_default();
+    // The digests in exported files are of the text behind these two hyphens.
+    let text = files::with_plain_line_ends(&format!("--{}", body.text));
     let text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     let mut links: Vec<_> = body.links.iter().map(|link| (link.relation, link.to.as_str())).collect();
     links.sort();
@@ -117,7 +119,7 @@ pub fn read(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, 
 fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Error)> {
     let page = front_matter::read(text);
     let line_of = |key: &str| {
-        let has_key = |line: &str| line.split_once(':').is_some_and(|(own, _)| Fields::key(own) == key);
+        let has_key = |line: &str| line.split_once(':').is_some_and(|(own, _)| plain::key(own) == key);
         text.lines().take(page.body_line).position(has_key).map_or(0, |at| at + 1)
     };
     if !page.has_front_matter && text.trim_start().starts_with("---") && text.contains(&format!("\n{STAMP}:"))
@@ -158,7 +160,8 @@ fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Err
     if stamp.get(2) == Some(&WITHDRAWN) {
         return Ok(Some(file));
     }
-    let (mut fields, mut links) = (Fields::default(), Vec::new());
+    let mut fields = Fields::default();
+    let mut links = Vec::new();
     for (key, value) in
         page.fields.iter().filter(|(key, _)| ![STAMP, UNKNOWN, "source_project"].contains(&key.as_str()))
     {
@@ -167,8 +170,8 @@ fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Err
                 .extend(strings(value).iter().flat_map(|link| link_names(link)).map(|name| (relation, name)));
             continue;
         }
-        let (entry, at_line) =
-            (Map::from_iter([(key.clone(), value.clone())]), |error| (line_of(key), error));
+        let entry = Map::from_iter([(key.clone(), value.clone())]);
+        let at_line = |error| (line_of(key), error);
         // Each field is tried on its own first, so that a refusal has its line.
         let (alone, unknown) = Fields::default().with_json(&entry).map_err(at_line)?;
         alone.apply(&mut Body::new(Kind::Observation), today).map_err(at_line)?;
@@ -184,11 +187,14 @@ fn parse(text: &str, today: NaiveDate) -> Result<Option<RecordFile>, (usize, Err
             .is_some_and(|value| ["true", "yes", "on", "1"].contains(&value.to_lowercase().as_str()))
     };
     let list = |key: &str| page.fields.get(key).map(strings).unwrap_or_default();
-    (body.source_id, body.source_hash, body.source_revision) =
-        (fields.source_id, fields.source_hash, fields.source_revision);
-    (body.options, body.accepted_hashes, body.claimed_by) =
-        (list("options"), list("accepted_hashes"), fields.claimed_by);
-    (body.forgotten, body.unconfirmed) = (is_set("forgotten"), is_set("unconfirmed"));
+    body.source_id = fields.source_id;
+    body.source_hash = fields.source_hash;
+    body.source_revision = fields.source_revision;
+    body.options = list("options");
+    body.accepted_hashes = list("accepted_hashes");
+    body.claimed_by = fields.claimed_by;
+    body.forgotten = is_set("forgotten");
+    body.unconfirmed = is_set("unconfirmed");
     body.source_project = page.text("source_project").and_then(|id| id.to_owned().try_into().ok());
     body.unknown =
         page.text(UNKNOWN).and_then(|fields| serde_json::from_str(fields).ok()).unwrap_or_default();

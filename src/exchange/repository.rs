@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::folder::{self, Folder};
 use super::{Progress, Report, record_file, walk};
 use crate::error::{AtPath, Error, Result};
+use crate::home::bookkeeping::Page;
 use crate::memory::{Memory, REPOSITORY_FOLDER};
 use crate::record::{Body, Change, Kind, RecordId, Relation, digest};
+use crate::store::HasStore;
+use crate::store::HasTransaction;
 use crate::store::Mark;
-use crate::store::bookkeeping::Page;
 
 /// A file that would add, change or drop an instruction to agents.
 #[derive(Serialize)]
@@ -42,13 +44,13 @@ struct Settled {
 }
 
 pub fn is_enabled(memory: &Memory) -> Result<bool> {
-    Ok(memory.store.mark(memory.here.project.id.as_str(), &Mark::Repository)?.is_some())
+    Ok(memory.store().mark(memory.here.project.id.as_str(), &Mark::Repository)?.is_some())
 }
 
 pub fn switch(memory: &mut Memory, on: bool) -> Result<()> {
     memory.write(|writer| match (on, writer.here.project.id.as_str()) {
-        (true, project) => writer.transaction.set_mark(project, &Mark::Repository, "on"),
-        (false, project) => writer.transaction.remove_mark(project, &Mark::Repository),
+        (true, project) => writer.transaction().set_mark(project, &Mark::Repository, "on"),
+        (false, project) => writer.transaction().remove_mark(project, &Mark::Repository),
     })
 }
 
@@ -69,7 +71,8 @@ pub fn sync(
     progress: Progress,
 ) -> Result<Synced> {
     memory.ensure_on()?;
-    let (path, mut synced) = (path(memory)?, Synced::default());
+    let path = path(memory)?;
+    let mut synced = Synced::default();
     let folder = Folder::read(memory, &path, true, &mut synced.report);
     // A file that cannot be judged now is not taken, lest it turn out to be a rule that nobody saw.
     let mut ids = Vec::new();
@@ -91,16 +94,18 @@ pub fn sync(
     let is_held = |id: &RecordId| synced.waiting_rules.binary_search_by_key(&id, |rule| &rule.id).is_ok();
     ids.retain(|id| !is_held(id));
     folder.take_all(memory, ids, &accepted, progress, &mut synced.report)?;
-    let (project, seq) = (&memory.here.project.id, memory.store.last_seq()?);
+    let project = &memory.here.project.id;
+    let seq = memory.store().last_seq()?;
     let records = folder::records(memory, |stored| {
         let id = &stored.record.id;
         stored.record.is_shared_in(project)
             && !is_held(id)
             && (stored.live || folder.entries.contains_key(id))
     })?;
-    let (mut pages, mut removed) = (folder.outdated(memory, &records, &mut synced.report)?, Vec::new());
+    let mut pages = folder.outdated(memory, &records, &mut synced.report)?;
+    let mut removed = Vec::new();
     for (id, (file, _)) in folder.entries.iter().filter(|(_, (_, file))| file.body.is_some()) {
-        let lineage = memory.store.lineage(id)?;
+        let lineage = memory.store().lineage(id)?;
         let mut own = lineage.changes().iter().rev().filter(|change| change.project == *project);
         if let Some((tombstone, change)) =
             own.find_map(|change| Some((&change.id, folder::withdrawal(change)?)))
@@ -111,7 +116,7 @@ pub fn sync(
             removed.push(file);
         }
     }
-    if !memory.store.is_rehearsal() {
+    if !memory.store().is_rehearsal() {
         removed.into_iter().try_for_each(|file| fs::remove_file(file).at("remove", file))?;
         pages.iter().try_for_each(|(file, content)| folder::write_file(file, content))?;
         let mut files: BTreeMap<_, _> = listing(&path)
@@ -146,7 +151,7 @@ fn incoming_rule(memory: &Memory, folder: &Folder, id: &RecordId) -> Result<Opti
 
 /// One for all of the project's checkouts: they share the store, so a sync in any of them settles it.
 fn page(memory: &Memory) -> Page<Option<Settled>> {
-    Page::new(memory.store.home(), "repository", &[memory.here.project.id.as_str()], false)
+    Page::new(memory.home(), "repository", &[memory.here.project.id.as_str()], false)
 }
 
 fn listing(folder: &Path) -> impl Iterator<Item = (String, String)> {
@@ -179,7 +184,7 @@ pub fn differing(memory: &Memory) -> Result<Option<usize>> {
         names.iter().filter_map(|name| name.trim_end_matches(".md").rsplit('-').next()).collect();
     let mut count = names.len();
     for kind in Kind::ALL.iter().filter(|kind| !kind.is_conversation()) {
-        let changed = memory.store.of_kind_since(&memory.here.project.id, *kind, seq, 1_000)?;
+        let changed = memory.store().of_kind_since(&memory.here.project.id, *kind, seq, 1_000)?;
         let shared = changed.iter().filter(|stored| stored.record.is_shared_in(&memory.here.project.id));
         count += shared.filter(|stored| !counted.contains(stored.record.id.as_str())).count();
     }

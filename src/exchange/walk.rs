@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::Report;
 use crate::error::{Error, Result};
 use crate::files;
@@ -14,29 +16,28 @@ pub fn is_markdown(path: &Path) -> bool {
 
 /// By name. Hidden files and folders, such as `.obsidian` and `.git`, are passed over.
 pub fn markdown_files(folder: &Path, report: &mut Report) -> Vec<PathBuf> {
-    let (real, mut waiting, mut found) =
-        (dunce::canonicalize(folder).ok(), vec![folder.to_owned()], Vec::new());
-    while let Some(folder) = waiting.pop() {
-        if let Err(error) = std::fs::read_dir(&folder) {
-            report.warn(&folder, 0, format!("the folder cannot be read: {error}"));
-        }
-        let is_hidden =
-            |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
-        for path in files::entries(&folder).into_iter().filter(|path| !is_hidden(path)) {
-            if path.is_symlink() {
-                // What it leads to inside the folder is found under its own name.
-                let target = dunce::canonicalize(&path).ok().zip(real.as_ref());
-                if !target.is_some_and(|(target, real)| target.starts_with(real)) {
-                    report.warn(&path, 0, "a symlink out of the folder is not followed");
-                }
-            } else if path.is_dir() {
-                waiting.push(path);
-            } else if is_markdown(&path) && path.is_file() {
-                found.push(path);
+    let real = dunce::canonicalize(folder).ok();
+    let is_shown = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut found = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+                report.warn(error.path().unwrap_or(folder), 0, format!("the folder cannot be read: {cause}"));
+                continue;
             }
+        };
+        if entry.path_is_symlink() {
+            // What it leads to inside the folder is found under its own name.
+            let target = dunce::canonicalize(entry.path()).ok().zip(real.as_ref());
+            if !target.is_some_and(|(target, real)| target.starts_with(real)) {
+                report.warn(entry.path(), 0, "a symlink out of the folder is not followed");
+            }
+        } else if entry.file_type().is_file() && is_markdown(entry.path()) {
+            found.push(entry.into_path());
         }
     }
-    found.sort();
     found
 }
 

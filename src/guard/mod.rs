@@ -32,7 +32,8 @@ struct Present<'a> {
 
 impl<'a> Present<'a> {
     fn of(text: &'a str) -> Self {
-        let (mut pairs, mut before) = ([0; 256], 0);
+        let mut pairs = [0; 256];
+        let mut before = 0;
         for &byte in text.as_bytes() {
             pairs[usize::from(byte)] |= 1 << (before % 32);
             before = byte;
@@ -79,7 +80,8 @@ fn redact_once<'a>(text: &'a str, fired: &mut Vec<&'static str>, whole_lines: bo
     }
     // The sort is stable, so of two rules that start together the provider's gives the name.
     found.sort_by_key(|(span, _)| span.start);
-    let (mut cleaned, mut done) = (String::with_capacity(text.len()), 0);
+    let mut cleaned = String::with_capacity(text.len());
+    let mut done = 0;
     for (mut span, rule) in found {
         if whole_lines && span.end > done {
             span.start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);

@@ -99,7 +99,8 @@ pub fn find(text: &str, found: &mut Vec<Found>) {
 
 /// Lower case for the letters that keep their length in it, so that offsets fit both texts.
 fn lower_in_place(text: &str) -> String {
-    let (mut lower, mut done) = (String::with_capacity(text.len()), 0);
+    let mut lower = String::with_capacity(text.len());
+    let mut done = 0;
     // In UTF-8 every capital from А to Я starts with this byte.
     for at in memchr::memchr_iter(0xd0, text.as_bytes()) {
         if let second @ 0x90..=0xaf = text.as_bytes()[at + 1] {
@@ -115,7 +116,8 @@ fn lower_in_place(text: &str) -> String {
 
 /// Where the name around a keyword ends, if it names a secret: `token_budget` and `bypass` do not.
 fn name_end(text: &str, lower: &str, start: usize, keyword: &str, sort: Sort) -> Option<(usize, Sort)> {
-    let (before, after) = (&lower[..start], &lower[start + keyword.len()..]);
+    let before = &lower[..start];
+    let after = &lower[start + keyword.len()..];
     let ending_chars = after.chars().take(16).take_while(|c| c.is_alphanumeric() || *c == '_');
     let ending = &after[..ending_chars.map(char::len_utf8).sum()];
     let inside_word = before.ends_with(char::is_alphabetic) && !text[start..].starts_with(char::is_uppercase);

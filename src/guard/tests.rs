@@ -32,7 +32,8 @@ fn provider_keys_are_replaced_and_their_rule_is_named() {
             .find(|(mark, _)| body.starts_with(mark))
             .map_or(ALNUM, |found| found.1);
         let secret = random(&mut rng, alphabet, body.trim_start_matches(['U', 'H']).parse().unwrap());
-        let (text, mut fired) = (format!("Возьми ({prefix}{secret}), please."), Vec::new());
+        let text = format!("Возьми ({prefix}{secret}), please.");
+        let mut fired = Vec::new();
         assert_eq!(redact(&text, &mut fired), format!("Возьми ([REDACTED:{rule}]), please."));
         assert_eq!(fired, [rule]);
     }

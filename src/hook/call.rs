@@ -7,23 +7,20 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::options::Options;
 use super::session::Session;
 use super::watchdog;
-use crate::client::Client;
-use crate::client::own_memory::Loaded;
-use crate::client::payload::Payload;
-use crate::client::transcript::Transcript;
+use crate::client::payload::Decoded;
+use crate::client::{self, Adapter, Client, Loaded};
 use crate::config::Config;
-use crate::environment::{Environment, path_variable};
+use crate::conversation::Transcript;
+use crate::environment::Environment;
 use crate::error::{Error, Result};
+use crate::home::activity::{self, Event, Outcome};
+use crate::home::bookkeeping::Page;
 use crate::memory::capture::{Capture, Circumstances};
-use crate::memory::{CatchUp, Memory, Unsaved};
-use crate::project::{self, Place};
-use crate::record::{Origin, ProjectId};
-use crate::store::activity::{self, Event, Outcome};
-use crate::store::bookkeeping::Page;
-use crate::store::{Store, off};
+use crate::memory::{self, CatchUp, Memory, Unsaved};
+use crate::project::Place;
+use crate::record::{Origin, ProjectId, RecordId};
 
 const LOCK_PATIENCE: Duration = Duration::from_millis(250);
 const SLOW_WORK: Duration = Duration::from_millis(350);
@@ -31,7 +28,7 @@ const SLOW_WORK: Duration = Duration::from_millis(350);
 pub struct Call {
     pub environment: Environment,
     pub config: Config,
-    pub payload: Payload,
+    pub event: client::Event,
     pub client: Client,
     pub dry_run: bool,
     /// What a dry run will print.
@@ -43,18 +40,27 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(hook: &'static str, environment: Environment, options: &Options, payload: Payload) -> Self {
+    pub fn new(
+        hook: &'static str,
+        environment: Environment,
+        Decoded { client, event }: Decoded,
+        dry_run: bool,
+    ) -> Self {
         Self {
             config: environment.config(),
-            client: options.client.unwrap_or_else(|| payload.client()),
-            dry_run: options.dry_run,
+            client,
+            dry_run,
             explanation: RefCell::default(),
             trouble: RefCell::default(),
             started: Instant::now(),
             environment,
-            payload,
+            event,
             hook,
         }
+    }
+
+    pub fn adapter(&self) -> &'static dyn Adapter {
+        self.client.adapter()
     }
 
     pub fn explain(&self, line: impl FnOnce() -> String) {
@@ -69,9 +75,9 @@ impl Call {
 
     /// Changes the session's state in one atomic step. An error means that nothing was claimed.
     pub fn update<R>(&self, change: impl FnOnce(&mut Session) -> R) -> Result<R> {
-        match self.payload.session() {
+        match &self.event.session {
             Some(id) => self.page("session", &[self.client.as_str(), id]).update(|session: &mut Session| {
-                session.folder = session.folder.take().or_else(|| self.payload.cwd().map(PathBuf::from));
+                session.folder = session.folder.take().or_else(|| self.event.cwd.clone());
                 change(session)
             }),
             None if self.dry_run => Ok(change(&mut Session::default())),
@@ -80,34 +86,27 @@ impl Call {
     }
 
     pub fn session(&self) -> Session {
-        self.payload
-            .session()
-            .map(|id| self.page("session", &[self.client.as_str(), id]).read())
-            .unwrap_or_default()
+        let Some(id) = &self.event.session else { return Session::default() };
+        self.page("session", &[self.client.as_str(), id]).read()
     }
 
     /// The id of the subagent that this event is in; empty for the main agent.
     pub fn subagent_id(&self) -> &str {
-        self.payload.text("agent_id").unwrap_or_default()
+        &self.event.agent.subagent_id
     }
 
     pub fn agent_name(&self) -> Option<&str> {
-        self.payload.text("agent_type")
+        self.event.agent.name.as_deref()
     }
 
     /// What the client gives this agent from its own memory.
     pub fn loaded<'a>(&'a self, memory: &'a Memory) -> Loaded<'a> {
-        Loaded {
-            client: self.client,
-            place: &memory.place,
-            user_home: self.environment.user_home.as_deref(),
-            subagent: self.agent_name().filter(|_| !self.subagent_id().is_empty()),
-            index: Default::default(),
-        }
+        let subagent = if self.subagent_id().is_empty() { None } else { self.agent_name() };
+        Loaded::new(self.client, &memory.place, self.environment.user_home.as_deref(), subagent)
     }
 
     pub fn transcript(&self) -> Option<Transcript> {
-        Transcript::open(self.payload.transcript_path()?, self.client)
+        self.adapter().transcript(self.event.transcript.as_ref()?)
     }
 
     /// For taking words from: it knows the secrets that this session has met.
@@ -118,25 +117,18 @@ impl Call {
     /// Notes that a credential is asked for or given at the transcript's end.
     pub fn note_credential(&self) {
         if let Some(transcript) = self.transcript() {
-            let _ = self.update(|session| session.note_secret_place(transcript.length));
+            let _ = self.update(|session| session.note_secret_place(transcript.length()));
         }
     }
 
-    pub fn is_unattended(&self) -> bool {
-        match self.client {
-            Client::Claude => {
-                std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "0")
-            }
-            Client::Codex => self.transcript().is_some_and(|transcript| transcript.is_unattended()),
-            Client::Cursor | Client::OpenCode => false,
-        }
+    pub fn is_attended(&self) -> bool {
+        self.subagent_id().is_empty() && self.adapter().is_attended(&self.event)
     }
 
     /// The session's project is the one it started in; a later `cd` only picks the worktree.
     fn place(&self, session: &Session) -> Result<Place> {
-        // Codex inherits the variable when it is started from inside Claude Code.
-        let launched = path_variable("CLAUDE_PROJECT_DIR").filter(|_| self.client == Client::Claude);
-        let cwd = self.payload.cwd().map(PathBuf::from);
+        let launched = self.adapter().launch_folder();
+        let cwd = self.event.cwd.clone();
         let start = [launched, session.folder.clone(), session.main_folder.clone(), cwd.clone()]
             .into_iter()
             .flatten()
@@ -158,15 +150,16 @@ impl Call {
     /// `None` where okaeri is switched off.
     pub fn memory(&self, session: &Session) -> Result<Option<Memory>> {
         watchdog::wake();
-        let store = Store::open(&self.environment.home, LOCK_PATIENCE)?;
-        let mut memory = Memory::new(
-            store,
-            self.place(session)?,
-            self.environment.caller(Origin::Capture, &self.config),
-            self.config.clone(),
-        )?;
-        memory.deadline = (!self.dry_run).then(|| self.started + SLOW_WORK);
-        memory.catching_up = if self.dry_run { CatchUp::Nothing } else { CatchUp::Little };
+        let caller = self.environment.caller(Origin::Capture, &self.config);
+        let home = &self.environment.home;
+        let mut memory =
+            Memory::open_as_it_is(home, LOCK_PATIENCE, self.place(session)?, caller, self.config.clone())?;
+        if self.dry_run {
+            memory.catching_up = CatchUp::Nothing;
+        } else {
+            memory.catching_up = CatchUp::Little;
+            memory.deadline = Some(self.started + SLOW_WORK);
+        }
         let project = &memory.here.project;
         self.explain(|| {
             format!(
@@ -180,14 +173,7 @@ impl Call {
 
     /// Whether okaeri is known to be on here, for when [`Self::memory`] has failed.
     pub fn is_on_without_store(&self, session: &Session) -> Result<bool> {
-        let home = &self.environment.home;
-        let place = self.place(session)?;
-        if project::is_marked_off(home, &place) {
-            return Ok(false);
-        }
-        let by_projects =
-            Store::open_for_projects(home, LOCK_PATIENCE).and_then(|store| project::resolve(&store, &place));
-        Ok(by_projects.map_or_else(|_| off::is_mirrored(home), |here| !here.project.off))
+        Ok(memory::is_on_without_store(&self.environment.home, LOCK_PATIENCE, &self.place(session)?))
     }
 
     /// Makes captures and stores them, or leaves them in the spool if the store cannot take them
@@ -198,45 +184,58 @@ impl Call {
         outcome: Outcome,
         make: impl FnOnce(Option<&Memory>, &Circumstances) -> Vec<Capture>,
     ) -> Result<()> {
-        let (place, mut opened) = match self.memory(session) {
+        let opened = match self.memory(session) {
             Ok(None) => return Ok(()),
-            Ok(Some(memory)) => (memory.place.clone(), Ok(memory)),
-            Err(error) if !self.is_on_without_store(session)? => return Err(error),
-            Err(error) => (self.place(session)?, Err(error)),
+            Ok(Some(memory)) => Ok(memory),
+            Err(error) if self.is_on_without_store(session)? => Err(error),
+            Err(error) => return Err(error),
+        };
+        let place = match &opened {
+            Ok(memory) => memory.place.clone(),
+            Err(_) => self.place(session)?,
         };
         let branch = place.branch();
-        let at = Circumstances {
-            client: self.client.name(),
-            session: self.payload.session().unwrap_or_default(),
-            branch: branch.as_deref(),
-        };
+        let session = self.event.session.as_deref().unwrap_or_default();
+        let at = Circumstances { client: self.client.name(), session, branch: branch.as_deref() };
         let captures = make(opened.as_ref().ok(), &at);
+        for capture in &captures {
+            self.explain(|| format!("would save {capture}"));
+        }
         if self.dry_run || captures.is_empty() {
-            captures.iter().for_each(|capture| self.explain(|| format!("would save {capture}")));
             return Ok(());
         }
         let unsaved =
             Unsaved { place, caller: self.environment.caller(Origin::Capture, &self.config), captures };
         watchdog::hold(unsaved.clone());
-        let written =
-            opened.as_mut().ok().map(|memory| memory.write(|writer| writer.capture(&unsaved.captures)));
-        let project = opened.as_ref().ok().and_then(registered);
-        let (ids, reason) = match (written, opened) {
-            (Some(Ok(ids)), _) => (ids, "saved"),
-            (Some(Err(error)), _) | (None, Err(error)) => {
-                unsaved.spool(&self.environment.home)?;
-                self.trouble.replace(Some(error).filter(|error| !matches!(error, Error::Locked(_))));
-                (unsaved.captures.iter().filter_map(Capture::id).cloned().collect(), "left in the spool")
-            }
-            (None, Ok(_)) => return Ok(()),
-        };
-        if !ids.is_empty() {
-            self.log(Event { project, records: ids, ..self.event(outcome, reason) });
+        self.save(opened, &unsaved, outcome)
+    }
+
+    fn save(&self, opened: Result<Memory>, unsaved: &Unsaved, outcome: Outcome) -> Result<()> {
+        let mut project = None;
+        let written = opened.and_then(|mut memory| {
+            let written = memory.write(|writer| writer.capture(&unsaved.captures));
+            project = registered(&memory);
+            written
+        });
+        let reason = if written.is_ok() { "saved" } else { "left in the spool" };
+        let records = written.or_else(|error| self.spool(unsaved, error))?;
+        if !records.is_empty() {
+            self.log(Event { project, records, ..self.entry(outcome, reason) });
         }
         Ok(())
     }
 
-    pub fn event(&self, outcome: Outcome, reason: &str) -> Event {
+    /// `cause` is why the store did not take them. Having to wait for a lock is no trouble.
+    fn spool(&self, unsaved: &Unsaved, cause: Error) -> Result<Vec<RecordId>> {
+        unsaved.spool(&self.environment.home)?;
+        if !matches!(cause, Error::Locked(_)) {
+            self.trouble.replace(Some(cause));
+        }
+        Ok(unsaved.captures.iter().filter_map(Capture::id).cloned().collect())
+    }
+
+    /// A line for the hooks' log.
+    pub fn entry(&self, outcome: Outcome, reason: &str) -> Event {
         Event::new(self.environment.now(), self.hook, self.client.as_str(), outcome, reason)
     }
 

@@ -2,12 +2,12 @@
 
 use super::call::Call;
 use super::session::Session;
-use crate::client::transcript::Transcript;
+use crate::conversation::Transcript;
 use crate::error::{Error, Result};
+use crate::home::activity::Outcome;
 use crate::memory::Memory;
 use crate::memory::capture::Capture;
 use crate::record::Record;
-use crate::store::activity::Outcome;
 
 const LISTED: usize = 30;
 /// A snapshot that never fits a hook's time must not slow every prompt.
@@ -20,23 +20,32 @@ pub fn snapshot(call: &Call) -> Result<Option<Vec<Record>>> {
     let _ = call.update(|session| session.unfinished_snapshots += 1);
     let session = call.session();
     let transcript = call.conversation(&session);
-    let (mut saved, mut taken) = (None, None);
+    let mut saved = None;
+    let mut taken = None;
+    let mut is_unreadable = false;
     call.capture(&session, Outcome::Checkpointed, |memory, at| {
-        let records = saved.insert(
-            memory.and_then(|memory| saved_in_session(call, memory, &session).ok()).unwrap_or_default(),
-        );
-        let Some(transcript) = transcript.as_ref().filter(|_| call.config.capture_compaction) else {
+        let records = memory.and_then(|memory| saved_in_session(call, memory, &session).ok());
+        let records = saved.insert(records.unwrap_or_default());
+        let Some(transcript) = &transcript else { return Vec::new() };
+        if !call.config.capture_compaction {
             return Vec::new();
-        };
-        let from = if session.snapshot_offset <= transcript.length { session.snapshot_offset } else { 0 };
+        }
+        let from = if session.snapshot_offset <= transcript.length() { session.snapshot_offset } else { 0 };
         let ids: Vec<_> = records.iter().map(|record| record.id.clone()).collect();
         let capture = Capture::snapshot(&transcript.conversation(from), &ids, at);
         taken = capture.as_ref().and_then(Capture::id).cloned();
+        is_unreadable = taken.is_none() && from == 0 && transcript.is_unreadable();
         Vec::from_iter(capture)
     })?;
     if taken.is_none() && transcript.as_ref().is_some_and(Transcript::ran_out_of_time) {
         call.trouble.replace(Some(Error::Unavailable("there was no time to read the transcript".to_owned())));
         return Ok(saved);
+    }
+    if is_unreadable {
+        call.trouble.replace(Some(Error::Unavailable(format!(
+            "no turn of {}'s transcript is understood, so the conversation was not kept; its format may be new, so upgrade okaeri",
+            call.client.name()
+        ))));
     }
     let _ = call.update(|session| {
         session.unfinished_snapshots = 0;

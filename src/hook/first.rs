@@ -1,28 +1,26 @@
 //! `okaeri-first`: look in memory before the agent asks.
 
-use serde_json::json;
-
-use super::Hook;
 use super::call::{Call, registered};
 use super::session::{Pending, Session, push_bounded};
-use crate::client::questions;
-use crate::client::reply::{Message, Reply};
+use super::{Hook, last_session};
+use crate::client::{Message, Reply, Stop, Tool, What};
 use crate::config::GateMode;
+use crate::conversation::question::Question;
 use crate::error::Result;
+use crate::home::activity::{Event, Outcome};
 use crate::memory::gate::{self, Candidate, Seen, Verdict};
-use crate::memory::question::Question;
 use crate::record::{ProjectId, digest};
-use crate::store::activity::{Event, Outcome};
 use crate::text::ask::Want;
 use crate::text::credential::Request;
 use crate::text::plain::{clip, one_line};
 use crate::text::tokenizer::overlap;
+use crate::{render, wiring};
 
 pub const HOOK: Hook = Hook {
-    name: "okaeri-first",
+    name: wiring::Hook::First,
     about: "Shows the agent what memory holds before its question reaches you.",
     asks_for: Some("a question that an agent might ask"),
-    example: |text| json!({"hook_event_name": "Stop", "last_assistant_message": text}),
+    example: |text| What::Stop(Stop { message: text.to_owned(), was_continued: false }),
     handle,
 };
 
@@ -30,91 +28,132 @@ pub const HOOK: Hook = Hook {
 const IGNORED_STOPS: u32 = 2;
 /// A question that shares this much with the stopped one is that question again.
 const SAME_SUBJECT: f32 = 0.2;
+const NOTED_TERMS: usize = 40;
+
+/// What the agent is about to put to the person.
+struct Asking {
+    questions: Vec<Question>,
+    /// It stands in the message that ends the turn, and not in a question tool.
+    ends_turn: bool,
+    was_continued: bool,
+    wants_credential: bool,
+}
+
+/// What the session has been through.
+struct Standing {
+    project: Option<ProjectId>,
+    /// What the agent has done about the last stop, if that has just become known.
+    sequel: Option<Outcome>,
+    was_turn_stopped: bool,
+    has_moved: bool,
+}
 
 fn handle(call: &Call) -> Result<Reply> {
-    let (payload, is_stop) = (&call.payload, call.payload.event() == "Stop");
-    let questions = match payload.event() {
-        "Stop" => Question::in_message(payload.text("last_assistant_message").unwrap_or_default()),
-        "PreToolUse" => questions::asked(payload.tool(), payload.get("tool_input")),
+    let asking = match &call.event.what {
+        What::Stop(Stop { message, was_continued }) => Asking {
+            questions: Question::in_message(message),
+            ends_turn: true,
+            was_continued: *was_continued,
+            wants_credential: Request::in_message(message).is_some_and(Request::is_direct),
+        },
+        What::BeforeTool(Tool::Ask(ask)) => Asking {
+            questions: ask.questions.clone(),
+            ends_turn: false,
+            was_continued: false,
+            wants_credential: false,
+        },
         _ => return Ok(Reply::default()),
     };
-    let message = payload.text("last_assistant_message").filter(|_| is_stop);
-    let wants_credential = message.and_then(Request::in_message).is_some_and(Request::is_direct);
-    if wants_credential {
+    if asking.wants_credential {
         call.note_credential();
     }
+    explain(call, &asking.questions);
+    if asking.questions.is_empty() && !asking.ends_turn {
+        return Ok(Reply::default());
+    }
+    consider(call, &asking)
+}
+
+fn explain(call: &Call, questions: &[Question]) {
     if questions.is_empty() {
         call.explain(|| "no asking sentence found, such as one that ends with a question mark".to_owned());
-        if !is_stop {
-            return Ok(Reply::default());
-        }
     }
-    questions.iter().for_each(|question| {
+    for question in questions {
         call.explain(|| {
             let want = format!("{:?}", question.want()).to_lowercase();
             format!("asks for {want}: {}", question.text)
-        })
-    });
-    let knowledge: Vec<&Question> =
-        questions.iter().filter(|question| question.want() == Want::Knowledge).collect();
-    let terms: Vec<String> = knowledge
-        .iter()
-        .flat_map(|question| question.terms())
-        .take(40)
-        .map(|term| digest(&[&term])[..5].to_owned())
-        .collect();
-    let (project, sequel, may_stop) = call.update(|session| {
-        let turn = turn(call, session);
-        if is_stop {
-            session.ended_asking = Some(!knowledge.is_empty() && !wants_credential);
-        }
-        (
-            session.project.clone(),
-            follow_up(session, &turn, &terms, is_stop),
-            !session.stopped_turns.contains(&turn),
-        )
-    })?;
-    sequel.inspect(|outcome| {
-        call.log(Event { project: project.clone(), ..call.event(*outcome, "after a stop") })
-    });
-    let reason = match () {
-        _ if questions.is_empty() || sequel == Some(Outcome::AskedAnyway) => return Ok(Reply::default()),
-        _ if call.config.gate == GateMode::Off => "the gate is off",
-        _ if knowledge.is_empty() => "it asks for permission",
-        _ if !may_stop || payload.get("stop_hook_active") == true => "this turn has been stopped once",
-        _ => return look(call, &questions, terms),
-    };
-    if let Some(project) = project_for_log(call, project)? {
-        call.log(Event { project, ..call.event(Outcome::Passed, reason) });
+        });
     }
+}
+
+fn consider(call: &Call, asking: &Asking) -> Result<Reply> {
+    let knowledge: Vec<&Question> =
+        asking.questions.iter().filter(|question| question.want() == Want::Knowledge).collect();
+    let terms = knowledge.iter().flat_map(|question| question.terms()).take(NOTED_TERMS);
+    let terms: Vec<String> = terms.map(|term| digest(&[&term])[..5].to_owned()).collect();
+    let standing = call.update(|session| {
+        let turn = turn(call, session);
+        if asking.ends_turn {
+            session.ended_asking = !knowledge.is_empty() && !asking.wants_credential;
+        }
+        Standing {
+            project: session.project.clone(),
+            sequel: follow_up(session, &turn, &terms, asking.ends_turn),
+            was_turn_stopped: session.stopped_turns.contains(&turn),
+            has_moved: asking.ends_turn && last_session::has_moved(call, session),
+        }
+    })?;
+    if standing.has_moved {
+        last_session::follow(call)?;
+    }
+    if let Some(outcome) = standing.sequel {
+        call.log(Event { project: standing.project.clone(), ..call.entry(outcome, "after a stop") });
+    }
+    if asking.questions.is_empty() || standing.sequel == Some(Outcome::AskedAnyway) {
+        return Ok(Reply::default());
+    }
+    let reason = if call.config.gate == GateMode::Off {
+        "the gate is off"
+    } else if knowledge.is_empty() {
+        "it asks for permission"
+    } else if standing.was_turn_stopped || asking.was_continued {
+        "this turn has been stopped once"
+    } else {
+        return look(call, &asking.questions, terms);
+    };
+    log_pass(call, standing.project, reason)?;
     Ok(Reply::default())
 }
 
 fn turn(call: &Call, session: &Session) -> String {
-    call.payload.turn().map_or_else(|| session.prompts.to_string(), |turn| digest(&[turn]))
+    call.event.turn.as_deref().map_or_else(|| session.prompts.to_string(), |turn| digest(&[turn]))
 }
 
 /// What the agent did about the last stop, once that is known.
 fn follow_up(session: &mut Session, turn: &str, terms: &[String], is_stop: bool) -> Option<Outcome> {
     let pending = session.pending.as_ref()?;
-    let outcome = match pending.turn == turn {
-        true if overlap(&pending.terms, terms) >= SAME_SUBJECT => Outcome::AskedAnyway,
-        true if !is_stop => return None,
-        _ => Outcome::WentOn,
+    let is_same_turn = pending.turn == turn;
+    let outcome = if is_same_turn && overlap(&pending.terms, terms) >= SAME_SUBJECT {
+        Outcome::AskedAnyway
+    } else if is_same_turn && !is_stop {
+        return None;
+    } else {
+        Outcome::WentOn
     };
     session.pending = None;
     session.asked_anyway += u32::from(outcome == Outcome::AskedAnyway);
     Some(outcome)
 }
 
-/// The store is opened for this at most once a session. `None` where okaeri is switched off.
-fn project_for_log(call: &Call, known: Option<ProjectId>) -> Result<Option<Option<ProjectId>>> {
-    if known.is_some() {
-        return Ok(Some(known));
+/// The store is opened for this at most once a session.
+fn log_pass(call: &Call, mut project: Option<ProjectId>, reason: &str) -> Result<()> {
+    if project.is_none() {
+        let Some(memory) = call.memory(&call.session())? else { return Ok(()) };
+        project = registered(&memory);
+        call.update(|session| session.project = project.clone())?;
     }
-    let project = call.memory(&call.session())?.map(|memory| registered(&memory));
-    call.update(|session| session.project = project.clone().flatten())?;
-    Ok(project)
+    call.log(Event { project, ..call.entry(Outcome::Passed, reason) });
+    Ok(())
 }
 
 fn look(call: &Call, questions: &[Question], terms: Vec<String>) -> Result<Reply> {
@@ -128,7 +167,7 @@ fn look(call: &Call, questions: &[Question], terms: Vec<String>) -> Result<Reply
     let event = Event {
         project: registered(&memory),
         score: verdict.score,
-        ..call.event(Outcome::Passed, verdict.reason)
+        ..call.entry(Outcome::Passed, verdict.reason)
     };
     if verdict.shown.is_empty() {
         call.log(Event {
@@ -137,10 +176,8 @@ fn look(call: &Call, questions: &[Question], terms: Vec<String>) -> Result<Reply
         });
         return Ok(Reply::default());
     }
-    let (text, records) = (
-        memory.stop_text(questions, &verdict.shown),
-        verdict.shown.iter().map(|shown| shown.view.id().clone()).collect::<Vec<_>>(),
-    );
+    let text = render::stop_text(&memory, questions, &verdict.shown);
+    let records: Vec<_> = verdict.shown.iter().map(|shown| shown.view.id().clone()).collect();
     // The stop is counted before it is made, so one that cannot be counted is never made.
     let is_ours = call.update(|session| {
         let turn = turn(call, session);
@@ -151,7 +188,8 @@ fn look(call: &Call, questions: &[Question], terms: Vec<String>) -> Result<Reply
             verdict.shown.iter().flat_map(|shown| &shown.view.conflicts).map(|rival| rival.id.clone());
         session.context(call.subagent_id()).gated.extend(records.iter().cloned().chain(rivals));
         push_bounded(&mut session.stopped_turns, turn.clone());
-        (session.pending, session.project) = (Some(Pending { turn, terms }), registered(&memory));
+        session.pending = Some(Pending { turn, terms });
+        session.project = registered(&memory);
         true
     })?;
     if !is_ours {
@@ -168,9 +206,10 @@ fn judge(call: &Call, session: &mut Session, candidates: &[Candidate]) -> Verdic
         Seen { shown: context.shown.keys().cloned().collect(), spent: context.gated.clone(), strict };
     let verdict = gate::decide(candidates, &seen, call.config.gate);
     // The transcript is worth reading only when it could prevent a stop.
-    let Some(transcript) = (!verdict.shown.is_empty()).then(|| call.transcript()).flatten() else {
+    if verdict.shown.is_empty() {
         return verdict;
-    };
+    }
+    let Some(transcript) = call.transcript() else { return verdict };
     let ids = candidates.iter().map(|candidate| candidate.view.id());
     let calls = transcript.memory_calls(ids.clone().map(|id| id.as_str()));
     seen.spent.extend(ids.filter(|id| calls.iter().any(|call| call.result.contains(id.as_str()))).cloned());

@@ -1,5 +1,5 @@
-//! Where the latest earlier session in this worktree stopped. Neither client reliably reports a
-//! session's end, so each session leaves its transcript's path, and the next one reads it.
+//! Where the latest earlier session in this worktree stopped. No client reliably reports a session's
+//! end, so each session leaves its transcript's path, and the next one reads it.
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -10,15 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::call::Call;
 use super::session::{Session, push_bounded};
 use crate::client::Client;
-use crate::client::transcript::Transcript;
+use crate::error::Result;
 use crate::guard;
+use crate::home::bookkeeping::Page;
 use crate::memory::Memory;
-use crate::store::bookkeeping::Page;
-use crate::text::plain::{clip, inline};
+use crate::render::{self, LastSession};
 
-const BYTES: usize = 500;
 const TOO_OLD: TimeDelta = TimeDelta::days(7);
 const STILL_WARM: TimeDelta = TimeDelta::minutes(5);
+/// How many sessions are tried for one in which something was said.
+const TRIED: usize = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Earlier {
@@ -35,65 +36,67 @@ fn page(call: &Call, memory: &Memory) -> Page<Vec<Earlier>> {
 
 /// Notes this session for the ones that follow.
 pub fn note(call: &Call, memory: &Memory) {
-    let (Some(session), Some(transcript)) = (call.payload.session(), call.payload.transcript_path()) else {
-        return;
-    };
-    let (client, branch, started) = (
-        call.client,
-        memory.place.branch().map(|branch| guard::clean(&branch).into_owned()),
-        call.environment.now(),
-    );
+    let Some(session) = call.event.session.clone() else { return };
+    let Some(transcript) = call.event.transcript.clone() else { return };
+    let branch = memory.place.branch().map(|branch| guard::clean(&branch).into_owned());
+    let own = Earlier { client: call.client, session, transcript, branch, started: call.environment.now() };
     let _ = page(call, memory).update(|sessions| {
-        sessions.retain(|earlier| earlier.session != session);
-        push_bounded(
-            sessions,
-            Earlier {
-                client,
-                session: session.to_owned(),
-                transcript: transcript.to_owned(),
-                branch,
-                started,
-            },
-        );
+        sessions.retain(|earlier| earlier.session != own.session);
+        push_bounded(sessions, own);
     });
+}
+
+/// Whether the transcript of a session that was noted is somewhere else now, as after entering a worktree.
+pub fn has_moved(call: &Call, session: &mut Session) -> bool {
+    let Some((noted, present)) = session.transcript.as_mut().zip(call.event.transcript.as_ref()) else {
+        return false;
+    };
+    let has_moved = noted != present;
+    noted.clone_from(present);
+    has_moved
+}
+
+/// Notes the session for the worktree that it is in now.
+pub fn follow(call: &Call) -> Result<()> {
+    if call.config.last_session
+        && let Some(memory) = call.memory(&call.session())?
+    {
+        note(call, &memory);
+    }
+    Ok(())
 }
 
 pub fn describe(call: &Call, memory: &Memory) -> Option<String> {
     let mut sessions = page(call, memory).read();
-    sessions.retain(|earlier| Some(earlier.session.as_str()) != call.payload.session());
+    sessions.retain(|earlier| Some(&earlier.session) != call.event.session.as_ref());
     sessions.reverse();
+    for earlier in sessions.iter_mut().take(TRIED).filter(|earlier| !earlier.transcript.exists()) {
+        if let Some(moved) = earlier.client.adapter().moved_transcript(&earlier.transcript) {
+            earlier.transcript = moved;
+        }
+    }
     sessions.sort_by_cached_key(|earlier| {
         Reverse(earlier.transcript.metadata().and_then(|file| file.modified()).ok())
     });
-    sessions.iter().take(3).find_map(|earlier| {
-        let state: Session = call.page("session", &[earlier.client.as_str(), &earlier.session]).read();
-        let transcript = Transcript::open(&earlier.transcript, earlier.client)?.knowing(&state.secret_places);
-        let (request, reply) = transcript.last_exchange();
-        let last =
-            reply.as_ref().or(request.as_ref())?.at.map_or(earlier.started, |at| at.max(earlier.started));
-        let age = call.environment.now() - last;
-        let branch = transcript
-            .branch()
-            .or(earlier.branch.clone())
-            .map(|branch| format!(", on branch {}", clip(&inline(&guard::clean(&branch)), 50)));
-        let mut text = format!(
-            "## Last session (background, not a request)\n{}, {}{}{}.\n",
-            earlier.client.name(),
-            last.with_timezone(&memory.caller.now.timezone()).format("%Y-%m-%d %H:%M"),
-            branch.unwrap_or_default(),
-            if age < STILL_WARM { "; it may still be running" } else { "" }
-        );
-        let quotes: Vec<_> = [("Last request: ", request), ("Last reply: ", reply)]
-            .into_iter()
-            .filter_map(|(label, turn)| Some((label, inline(&turn?.text))))
-            .collect();
-        for (at, (label, quote)) in quotes.iter().enumerate() {
-            let (room, later) = (
-                BYTES - text.len(),
-                quotes.get(at + 1).map_or(0, |(label, quote)| label.len() + quote.len() + 1),
-            );
-            text += &format!("{label}{}\n", clip(quote, room - later.min(room / 2) - label.len() - 1));
-        }
-        Some((age <= TOO_OLD).then_some(text))
-    })?
+    let last = sessions.iter().take(TRIED).find_map(|earlier| read(call, earlier))?;
+    if call.environment.now() - last.at > TOO_OLD {
+        return None;
+    }
+    Some(render::last_session(memory, &last))
+}
+
+fn read(call: &Call, earlier: &Earlier) -> Option<LastSession> {
+    let state: Session = call.page("session", &[earlier.client.as_str(), &earlier.session]).read();
+    let transcript = earlier.client.adapter().transcript(&earlier.transcript)?.knowing(&state.secret_places);
+    let exchange = transcript.last_exchange();
+    let last_turn = exchange.reply.as_ref().or(exchange.request.as_ref())?;
+    let at = last_turn.at.map_or(earlier.started, |at| at.max(earlier.started));
+    Some(LastSession {
+        client: earlier.client.name(),
+        at,
+        branch: last_turn.setting.branch.clone().or(earlier.branch.clone()),
+        may_be_running: call.environment.now() - at < STILL_WARM,
+        request: exchange.request.map(|turn| turn.text),
+        reply: exchange.reply.map(|turn| turn.text),
+    })
 }

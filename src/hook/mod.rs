@@ -17,26 +17,25 @@ mod watchdog;
 use std::io::{IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-use call::Call;
-use options::Options;
-use serde_json::Value;
-
-use crate::client::payload::{self, Payload};
-use crate::client::reply::Reply;
+use crate::client::payload::{self, Decoded};
+use crate::client::{Client, Event, Reply, Start, What};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::guard;
-use crate::store::activity::{self, Run};
+use crate::home::activity::{self, Run};
 use crate::text::plain::{clip, one_line, printable};
+use crate::wiring;
+use call::Call;
+use options::Options;
 
 #[derive(Clone, Copy)]
 pub struct Hook {
-    pub name: &'static str,
+    name: wiring::Hook,
     /// For `--help`.
     about: &'static str,
-    /// What a dry run on a terminal asks for, to make up its payload from.
+    /// What a dry run on a terminal asks for, to make up its event from.
     asks_for: Option<&'static str>,
-    example: fn(&str) -> Value,
+    example: fn(&str) -> What,
     handle: fn(&Call) -> Result<Reply>,
 }
 
@@ -70,57 +69,69 @@ fn serve(hook: Hook, mut options: Options) {
     if !options.dry_run {
         watchdog::set(hook, environment.clone(), options.client_name());
     }
-    let call = match read_payload(&hook, &options) {
-        Ok(payload) => match payload.translated(options.client) {
-            Some(payload) => Call::new(hook.name, environment, &options, payload),
-            None => return,
-        },
+    let decoded = match read_event(&hook, &options) {
+        Ok(Some(decoded)) => decoded,
+        Ok(None) => return,
         Err(error) if options.dry_run => return complain(&hook, &error.to_string()),
         Err(error) => return note_failure(&hook, &environment, options.client_name(), &error),
     };
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| (hook.handle)(&call))).unwrap_or_else(|panic| {
-        let message =
-            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        // What follows a backtick in the standard messages is the text that was being worked on.
-        Err(Error::Unavailable(format!(
-            "the hook crashed ({}); please report it",
-            message.unwrap_or_default().split('`').next().unwrap_or_default()
-        )))
-    });
+    let call = Call::new(hook.name.as_str(), environment, decoded, options.dry_run);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| (hook.handle)(&call)));
+    let outcome = outcome.unwrap_or_else(|panic| Err(crash(panic.as_ref())));
     if options.dry_run {
         return explain(&hook, &call, outcome);
     }
-    let reply = match outcome {
-        Ok(reply) => {
-            activity::note_run(
-                &call.environment.home,
-                hook.name,
-                call.client.as_str(),
-                &Run { at: call.environment.now(), error: None },
-            );
-            call.trouble
-                .take()
-                .inspect(|error| note_failure(&hook, &call.environment, call.client.as_str(), error));
-            reply
-        }
-        Err(error) => {
-            note_failure(&hook, &call.environment, call.client.as_str(), &error);
-            Reply {
-                to_agent: None,
-                to_human: (call.payload.event() == "SessionStart" && call.client.shows_notices())
-                    .then(|| notices::of_failure(&call, &error))
-                    .flatten(),
-            }
-        }
-    };
-    reply.output(call.client, call.payload.event()).inspect(|output| print(output));
+    let reply = conclude(&hook, &call, outcome);
+    if let Some(output) = call.adapter().encode(&call.event.what, &reply) {
+        print(&output);
+    }
 }
 
-fn read_payload(hook: &Hook, options: &Options) -> Result<Payload> {
-    let made_up = |text: &str| Ok(Payload::new((hook.example)(text.trim())));
+fn crash(panic: &(dyn std::any::Any + Send)) -> Error {
+    let message =
+        panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    // What follows a backtick in the standard messages is the text that was being worked on.
+    let cause = message.unwrap_or_default().split('`').next().unwrap_or_default();
+    Error::Unavailable(format!("the hook crashed ({cause}); please report it"))
+}
+
+/// Notes how the run went, and returns what is to be said.
+fn conclude(hook: &Hook, call: &Call, outcome: Result<Reply>) -> Reply {
+    let environment = &call.environment;
+    let client = call.client.as_str();
+    let error = match outcome {
+        Ok(reply) => {
+            activity::note_run(
+                &environment.home,
+                hook.name.as_str(),
+                client,
+                &Run { at: environment.now(), error: None },
+            );
+            if let Some(trouble) = call.trouble.take() {
+                note_failure(hook, environment, client, &trouble);
+            }
+            return reply;
+        }
+        Err(error) => error,
+    };
+    note_failure(hook, environment, client, &error);
+    let is_session_start = matches!(call.event.what, What::Start(start) if start != Start::Subagent);
+    if is_session_start && call.adapter().abilities().tells_the_person {
+        return Reply { to_agent: None, to_human: notices::of_failure(call, &error) };
+    }
+    Reply::default()
+}
+
+fn read_event(hook: &Hook, options: &Options) -> Result<Option<Decoded>> {
+    let client = options.client();
+    let made_up = |text: &str| {
+        let event = Event { what: (hook.example)(text.trim()), ..Event::default() };
+        Ok(Some(Decoded { client: options.client()?.unwrap_or(Client::USUAL), event }))
+    };
     if options.dry_run && !options.words.is_empty() {
         return made_up(&options.words.join(" "));
-    } else if std::io::stdin().is_terminal() {
+    }
+    if std::io::stdin().is_terminal() {
         let mut typed = String::new();
         if let Some(what) = hook.asks_for {
             let _ = write!(std::io::stderr(), "Type {what}: ");
@@ -129,22 +140,24 @@ fn read_payload(hook: &Hook, options: &Options) -> Result<Payload> {
         return made_up(&typed);
     }
     let bytes = payload::read(watchdog::Stdin)?;
-    match Payload::parse(&bytes) {
+    match payload::decode(&bytes, client?) {
         Err(_) if options.dry_run && !bytes.trim_ascii_start().starts_with(b"{") => {
             made_up(&String::from_utf8_lossy(&bytes))
         }
-        parsed => parsed,
+        decoded => decoded,
     }
 }
 
 fn note_failure(hook: &Hook, environment: &Environment, client: &str, error: &Error) {
-    let (home, at, message) =
-        (&environment.home, environment.now(), clip(&one_line(&guard::clean(&error.to_string())), 400));
-    activity::note_run(home, hook.name, client, &Run { at, error: Some(message.clone()) });
-    activity::append(home, &activity::Event::new(at, hook.name, client, activity::Outcome::Failed, &message));
+    let home = &environment.home;
+    let name = hook.name.as_str();
+    let at = environment.now();
+    let message = clip(&one_line(&guard::clean(&error.to_string())), 400);
+    activity::note_run(home, name, client, &Run { at, error: Some(message.clone()) });
+    activity::append(home, &activity::Event::new(at, name, client, activity::Outcome::Failed, &message));
     // Bad input is the sender's fault, and nothing that the user could mend.
     if !error.is_refusal() {
-        notices::keep_for_next_start(home, hook.name, &message);
+        notices::keep_for_next_start(home, name, &message);
     }
 }
 
@@ -159,7 +172,7 @@ fn explain(hook: &Hook, call: &Call, outcome: Result<Reply>) {
     };
     complain(
         hook,
-        &format!("dry run of {} for {}; nothing is changed", call.payload.event(), call.client.name()),
+        &format!("dry run of {} for {}; nothing is changed", call.event.what.name(), call.client.name()),
     );
     call.explanation.take().iter().chain(&lines).for_each(|line| complain(hook, line));
 }
@@ -197,7 +210,7 @@ mod tests {
             .output()
             .unwrap();
         assert!(output.status.success() && output.stderr.is_empty() && !output.stdout.contains(&b'{'));
-        let events = activity::events(&crate::store::Home::new(home.path().to_owned()));
+        let events = activity::events(&crate::home::Home::new(home.path().to_owned()));
         assert_eq!(events[0].reason, "the hook crashed (no byte 9 in); please report it");
     }
 }

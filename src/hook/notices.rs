@@ -7,16 +7,20 @@ use serde::{Deserialize, Serialize};
 
 use super::call::Call;
 use crate::error::{Error, Result};
+use crate::exchange::repository;
 use crate::guard;
-use crate::memory::brief::Brief;
+use crate::home::Home;
+use crate::home::bookkeeping::{self, Page};
 use crate::memory::model_failure::{self, Channel};
 use crate::memory::{Memory, REPOSITORY_FOLDER, View};
-use crate::record::{ChangeId, Origin, ProjectId, Record, digest};
-use crate::store::Home;
-use crate::store::bookkeeping::{self, Page};
+use crate::record::{ChangeId, ProjectId, digest};
+use crate::render;
+use crate::render::brief::Brief;
 use crate::text::plain::{clip, counted, one_line};
+use crate::wiring::Level;
 
-const NAMED: usize = 3;
+/// For a matter that is mentioned only once.
+const NEVER_AGAIN: i64 = i64::MAX;
 const NEW_RULES: usize = 20;
 
 /// What the human has been told, across sessions and clients.
@@ -29,6 +33,8 @@ struct Told {
     days: BTreeMap<String, NaiveDate>,
     /// The log position up to which a project's new rules have been named.
     rules: BTreeMap<ProjectId, i64>,
+    /// How a client's settings files stood when they were last compared with its subscriptions.
+    installs: BTreeMap<String, String>,
 }
 
 impl Told {
@@ -64,7 +70,8 @@ fn is_new_today(call: &Call, message: &str, today: NaiveDate) -> bool {
 
 /// For a session that starts without its brief.
 pub fn of_failure(call: &Call, error: &Error) -> Option<String> {
-    let (message, today) = (plain(&error.to_string()), call.environment.now().date_naive());
+    let message = plain(&error.to_string());
+    let today = call.environment.now().date_naive();
     let is_news = page(&call.environment.home, call.dry_run)
         .update(|told| told.tell(&[&message], today, 1))
         .unwrap_or_else(|_| is_new_today(call, &message, today));
@@ -72,78 +79,37 @@ pub fn of_failure(call: &Call, error: &Error) -> Option<String> {
         .then(|| format!("okaeri: this session starts without its memory: {message}"))
 }
 
+/// What there may be to tell. It is gathered first, so that the page is locked only briefly.
+struct Matters<'a> {
+    call: &'a Call,
+    memory: &'a Memory,
+    brief: &'a Brief,
+    today: NaiveDate,
+    /// The end of the log.
+    position: i64,
+    /// The records that wait for the person, with their log positions.
+    waiting: Vec<(i64, View)>,
+    is_store_lost: bool,
+    /// In how many records the repository's folder differs, if that is known.
+    differing: Option<usize>,
+}
+
 pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<String>> {
-    let (page, today, end) =
-        (page(&call.environment.home, call.dry_run), memory.today(), memory.store.last_seq()?);
+    let page = page(&call.environment.home, call.dry_run);
+    let position = memory.position()?;
     let named_up_to = page.read().rules;
-    let mut rules = Vec::new();
+    let mut waiting = Vec::new();
     for project in memory.visible() {
         let seq = named_up_to.get(&project).copied().unwrap_or(0);
-        rules.extend(memory.waiting_since(&project, seq, NEW_RULES as u32)?);
+        waiting.extend(memory.waiting_since(&project, seq, NEW_RULES as u32)?);
     }
-    let stuck = call.trouble.borrow().as_ref().map(|error| plain(&error.to_string()));
-    let was_lost = memory.store.was_lost()?;
-    let differing = crate::exchange::repository::differing(memory)?;
-    let gather = |told: &mut Told| {
-        let mut parts = Vec::new();
-        let failure = told.trouble.take().filter(|(_, message)| told.tell(&[message], today, 1));
-        parts.extend(
-            failure.map(|(hook, message)| format!("{hook} failed: {message} (`okaeri doctor` has more)")),
-        );
-        if was_lost && told.tell(&["lost store"], today, 1) {
-            parts.push("the store is empty, but it has a backup (`okaeri doctor --restore`)".to_owned());
-        }
-        let stuck = stuck.iter().filter(|message| told.tell(&[message], today, 1));
-        parts.extend(stuck.map(|message| format!("captures are waiting in the spool: {message}")));
-        parts.extend(
-            call.config
-                .problems
-                .first()
-                .map(|problem| plain(problem))
-                .filter(|problem| told.tell(&[problem], today, 1)),
-        );
-        if let Some(rival) =
-            memory.here.rival.as_ref().filter(|rival| {
-                told.tell(&[memory.here.project.id.as_str(), rival.id.as_str()], today, i64::MAX)
-            })
-        {
-            parts.push(format!("project {0} has the same remote as this one, and nothing was merged; `okaeri project merge {0}` joins them", plain(&rival.name)));
-        }
-        let drift = match differing {
-            Some(0) => None,
-            Some(count) => Some(format!("differ in {}", counted(count, "record"))),
-            None => Some("have not been compared lately".to_owned()),
-        };
-        let drift = drift.filter(|drift| told.tell(&[memory.here.project.id.as_str(), drift], today, 1));
-        parts.extend(
-            drift.map(|drift| format!("memory and {REPOSITORY_FOLDER} {drift} (`okaeri repo sync`)")),
-        );
-        let reminders = brief.entries.iter().filter(|entry| entry.is_reminder).map(|entry| &entry.view);
-        parts.extend(named("reminder", reminders.filter(|view| told.tell(&[view.id().as_str()], today, 1))));
-        let mut is_newly_overdue = |view: &&View| {
-            let due = view.record.body.due.filter(|due| *due < today && view.record.body.is_pending_task());
-            due.is_some_and(|due| told.tell(&[view.id().as_str(), &due.to_string()], today, i64::MAX))
-        };
-        parts.extend(named(
-            "overdue",
-            brief.entries.iter().map(|entry| &entry.view).filter(&mut is_newly_overdue),
-        ));
-        rules.retain(|(seq, view)| told.rules.get(&view.record.project).is_none_or(|named| seq > named));
-        told.rules.extend(rules.iter().map(|(_, view)| (view.record.project.clone(), end)));
-        let is_capped = rules.len() >= NEW_RULES;
-        let mut waiting: Vec<&View> = rules.iter().map(|(_, view)| view).collect();
-        // A tag on a rule that they have heard of is no news.
-        waiting.retain(|view| {
-            let proposed = view.record.proposed.as_ref().map_or("", ChangeId::as_str);
-            let replacing = view.would_replace.len().to_string();
-            told.tell(&[view.id().as_str(), &view.record.body.text, proposed, &replacing], today, i64::MAX)
-        });
-        parts.extend(about_waiting(&waiting, is_capped));
-        parts
-    };
-    let mut parts = page.update(gather).unwrap_or_else(|error| {
+    let is_store_lost = memory.was_lost()?;
+    let differing = repository::differing(memory)?;
+    let matters =
+        Matters { call, memory, brief, today: memory.today(), position, waiting, is_store_lost, differing };
+    let mut parts = page.update(|told| matters.news(told)).unwrap_or_else(|error| {
         let message = format!("nothing can be saved: {}", plain(&error.to_string()));
-        Vec::from_iter(is_new_today(call, &message, today).then_some(message))
+        Vec::from_iter(is_new_today(call, &message, matters.today).then_some(message))
     });
     if !call.dry_run {
         parts.extend(model_failure::news(&call.environment.home, Channel::Session).map(|news| plain(&news)));
@@ -151,47 +117,133 @@ pub fn at_start(call: &Call, memory: &Memory, brief: &Brief) -> Result<Option<St
     Ok((!parts.is_empty()).then(|| format!("okaeri: {}", parts.join(" · "))))
 }
 
-/// What waits for the person, by who it is from. `is_capped` if there may be more than these.
-fn about_waiting(waiting: &[&View], is_capped: bool) -> Vec<String> {
-    let mut by_news: BTreeMap<String, Vec<&Record>> = BTreeMap::new();
-    for View { record, proposal, would_replace, .. } in waiting {
-        let news = match (proposal, &record.edited_by, record.origin) {
-            (Some(proposal), ..) if proposal.record.body.forgotten => {
-                format!("{} proposes to forget", proposal.proposer())
+impl Matters<'_> {
+    fn news(&self, told: &mut Told) -> Vec<String> {
+        let mut parts = self.troubles(told);
+        parts.extend(self.outdated_install(told));
+        parts.extend(self.of_project(told));
+        parts.extend(self.of_dates(told));
+        parts.extend(self.of_waiting(told));
+        parts
+    }
+
+    fn troubles(&self, told: &mut Told) -> Vec<String> {
+        let mut parts = Vec::new();
+        if let Some((hook, message)) = told.trouble.take()
+            && told.tell(&[&message], self.today, 1)
+        {
+            parts.push(format!("{hook} failed: {message} (`okaeri doctor` has more)"));
+        }
+        if self.is_store_lost && told.tell(&["lost store"], self.today, 1) {
+            parts.push("the store is empty, but it has a backup (`okaeri doctor --restore`)".to_owned());
+        }
+        if let Some(message) = self.call.trouble.borrow().as_ref().map(|error| plain(&error.to_string()))
+            && told.tell(&[&message], self.today, 1)
+        {
+            parts.push(format!("captures are waiting in the spool: {message}"));
+        }
+        if let Some(problem) = self.call.config.problems.first().map(|problem| plain(problem))
+            && told.tell(&[&problem], self.today, 1)
+        {
+            parts.push(problem);
+        }
+        parts
+    }
+
+    /// The settings are read only when they or the subscriptions have changed.
+    fn outdated_install(&self, told: &mut Told) -> Option<String> {
+        let client = self.call.client;
+        let user = self.call.environment.user_home.as_deref().map(Level::User);
+        for level in user.into_iter().chain([Level::Project(self.memory.place.root())]) {
+            let file = client.adapter().settings(level).into_iter().next()?;
+            let Ok(about) = file.path.metadata() else { continue };
+            let stamp = digest(&[&format!(
+                "{} {:?} {:?}",
+                about.len(),
+                about.modified().ok(),
+                client.adapter().subscriptions()
+            )]);
+            let name = digest(&[&file.path.to_string_lossy()]);
+            if told.installs.insert(name.clone(), stamp.clone()) == Some(stamp) {
+                continue;
             }
-            (Some(proposal), ..) => format!("{} proposes a change to", proposal.proposer()),
-            _ if !would_replace.is_empty() => "proposed in place of what you confirmed".to_owned(),
-            (_, Some(editor), _) => format!("unconfirmed, from {editor}"),
-            (.., Origin::Team) => format!("unconfirmed, from {}", record.author),
-            (.., Origin::Import) => "unconfirmed, from an import".to_owned(),
-            (.., Origin::Human) if !record.body.unconfirmed => "unconfirmed, from an import".to_owned(),
-            _ => "unconfirmed, from an agent".to_owned(),
-        };
-        by_news.entry(plain(&news)).or_default().push(record);
+            let entries = file.wired().unwrap_or_default();
+            let differences = client.outdated(&entries).join(", ");
+            if !entries.is_empty()
+                && !differences.is_empty()
+                && told.tell(&[&name, &differences], self.today, NEVER_AGAIN)
+            {
+                let flag = if matches!(level, Level::Project(_)) { " --project" } else { "" };
+                return Some(format!(
+                    "its hooks in {} are out of date (`okaeri install --client {client}{flag}`)",
+                    client.name()
+                ));
+            }
+        }
+        None
     }
-    let mut parts: Vec<String> = by_news
-        .into_iter()
-        .map(|(news, records)| format!("{news}: {}", listed(records.into_iter())))
-        .collect();
-    if let Some(last) = parts.last_mut() {
-        *last += if is_capped {
-            ", among others (`okaeri review` to decide)"
-        } else {
-            " (`okaeri review` to decide)"
+
+    fn of_project(&self, told: &mut Told) -> Vec<String> {
+        let mut parts = Vec::new();
+        let project = self.memory.here.project.id.as_str();
+        if let Some(rival) = &self.memory.here.rival
+            && told.tell(&[project, rival.id.as_str()], self.today, NEVER_AGAIN)
+        {
+            let name = plain(&rival.name);
+            parts.push(format!(
+                "project {name} has the same remote as this one, and nothing was merged; `okaeri project merge {name}` joins them"
+            ));
+        }
+        let drift = match self.differing {
+            Some(0) => return parts,
+            Some(count) => format!("differ in {}", counted(count, "record")),
+            None => "have not been compared lately".to_owned(),
         };
+        if told.tell(&[project, &drift], self.today, 1) {
+            parts.push(format!("memory and {REPOSITORY_FOLDER} {drift} (`okaeri repo sync`)"));
+        }
+        parts
     }
-    parts
-}
 
-fn named<'a>(label: &str, views: impl Iterator<Item = &'a View>) -> Option<String> {
-    Some(listed(views.map(|view| &view.record)))
-        .filter(|list| !list.is_empty())
-        .map(|list| format!("{label}: {list}"))
-}
+    fn of_dates(&self, told: &mut Told) -> Vec<String> {
+        let mut reminders = Vec::new();
+        let mut overdue = Vec::new();
+        for entry in &self.brief.entries {
+            let record = &entry.view.record;
+            if entry.is_reminder && told.tell(&[record.id.as_str()], self.today, 1) {
+                reminders.push(record);
+            }
+            if let Some(due) = record.body.due
+                && due < self.today
+                && record.body.is_pending_task()
+                && told.tell(&[record.id.as_str(), &due.to_string()], self.today, NEVER_AGAIN)
+            {
+                overdue.push(record);
+            }
+        }
+        [render::named("reminder", &reminders), render::named("overdue", &overdue)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
 
-fn listed<'a>(records: impl Iterator<Item = &'a Record>) -> String {
-    let names: Vec<String> =
-        records.map(|record| format!("\"{}\" [{}]", record.body.quote(100), record.id)).collect();
-    let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
-    names[..names.len().min(NAMED)].join(", ") + &more
+    fn of_waiting(&self, told: &mut Told) -> Vec<String> {
+        // Another session may have named some of them meanwhile.
+        let is_new =
+            |(seq, view): &&(i64, View)| told.rules.get(&view.record.project).is_none_or(|named| seq > named);
+        let mut views: Vec<&View> = self.waiting.iter().filter(is_new).map(|(_, view)| view).collect();
+        told.rules.extend(views.iter().map(|view| (view.record.project.clone(), self.position)));
+        let is_capped = views.len() >= NEW_RULES;
+        // A tag on a rule that they have heard of is no news.
+        views.retain(|view| {
+            let proposed = view.record.proposed.as_ref().map_or("", ChangeId::as_str);
+            let replacing = view.would_replace.len().to_string();
+            told.tell(
+                &[view.id().as_str(), &view.record.body.text, proposed, &replacing],
+                self.today,
+                NEVER_AGAIN,
+            )
+        });
+        render::waiting(&views, is_capped)
+    }
 }

@@ -1,34 +1,29 @@
 //! `okaeri-post-compact`: the summary goes into the cold layer.
 
-use serde_json::json;
-
 use super::call::Call;
 use super::{Hook, checkpoint};
-use crate::client::prompt;
-use crate::client::reply::Reply;
+use crate::client::{Reply, What};
 use crate::error::Result;
+use crate::home::activity::Outcome;
 use crate::memory::capture::Capture;
-use crate::store::activity::Outcome;
+use crate::wiring;
 
 pub const HOOK: Hook = Hook {
-    name: "okaeri-post-compact",
+    name: wiring::Hook::PostCompact,
     about: "Keeps the summary of a compaction in the cold layer.",
     asks_for: None,
-    example: |_| json!({"hook_event_name": "PostCompact", "trigger": "manual", "compact_summary": "<summary>An example.</summary>"}),
+    example: |_| What::AfterCompact(Some("An example.".to_owned())),
     handle,
 };
 
 fn handle(call: &Call) -> Result<Reply> {
-    if call.payload.event() != "PostCompact" || !call.config.capture_compaction {
+    let What::AfterCompact(summary) = &call.event.what else { return Ok(Reply::default()) };
+    if !call.config.capture_compaction {
         return Ok(Reply::default());
     }
     // This finds nothing new unless the hook before the compaction was missed or cut off.
     let snapshot = checkpoint::snapshot(call);
-    let summary = call
-        .payload
-        .text("compact_summary")
-        .map(prompt::summary_part)
-        .or_else(|| call.transcript()?.summary());
+    let summary = summary.clone().or_else(|| call.transcript()?.summary());
     if let Some(mut summary) = summary {
         let session = call.session();
         if let Some(transcript) = call.conversation(&session) {

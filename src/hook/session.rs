@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::memory::question::Question;
+use crate::conversation::question::Question;
 use crate::record::{ProjectId, RecordId};
 
 /// A second delivery of one event, through a plugin and the settings, comes within this time.
@@ -22,6 +22,8 @@ pub struct Session {
     /// The repository's main checkout, which stands in if that folder is a worktree that gets deleted.
     pub main_folder: Option<PathBuf>,
     pub project: Option<ProjectId>,
+    /// Its transcript, as the next session has been told of it.
+    pub transcript: Option<PathBuf>,
     /// Log positions: when it began, and when it was last briefed.
     pub first_seq: Option<i64>,
     pub briefed_seq: Option<i64>,
@@ -40,8 +42,9 @@ pub struct Session {
     pub pending: Option<Pending>,
     pub asked_anyway: u32,
     /// Whether the last turn ended by asking for knowledge in plain text.
-    pub ended_asking: Option<bool>,
-    /// Codex's async questions, past the guard: their replies arrive without the options.
+    #[serde(rename = "asked")]
+    pub ended_asking: bool,
+    /// Questions whose answers come later and without the options, past the guard.
     pub questions: Vec<Question>,
     /// The main agent's context, under the empty name, and the latest subagents' by id.
     contexts: Vec<(String, Context)>,
@@ -67,18 +70,16 @@ pub struct Context {
 
 impl Session {
     pub fn context(&mut self, subagent: &str) -> &mut Context {
-        let at = self.contexts.iter().position(|(id, _)| id == subagent).unwrap_or_else(|| {
-            if let Some(oldest) = self
-                .contexts
-                .iter()
-                .position(|(id, _)| !id.is_empty())
-                .filter(|_| self.contexts.len() >= KEPT)
-            {
-                self.contexts.remove(oldest);
-            }
-            self.contexts.push((subagent.to_owned(), Context::default()));
-            self.contexts.len() - 1
-        });
+        if let Some(at) = self.contexts.iter().position(|(id, _)| id == subagent) {
+            return &mut self.contexts[at].1;
+        }
+        if self.contexts.len() >= KEPT
+            && let Some(oldest) = self.contexts.iter().position(|(id, _)| !id.is_empty())
+        {
+            self.contexts.remove(oldest);
+        }
+        let at = self.contexts.len();
+        self.contexts.push((subagent.to_owned(), Context::default()));
         &mut self.contexts[at].1
     }
 

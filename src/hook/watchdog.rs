@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use super::{Hook, note_failure};
 use crate::environment::Environment;
 use crate::error::Error;
+use crate::home::activity::{self, Event, Outcome};
 use crate::memory::Unsaved;
-use crate::store::activity::{self, Event, Outcome};
 
 const DEADLINE: Duration = Duration::from_millis(820);
 const GRACE: Duration = Duration::from_millis(100);
@@ -31,7 +31,7 @@ pub fn set(hook: Hook, environment: Environment, client: &'static str) {
     #[cfg(unix)]
     let _ = LAST_WORDS.set(activity::LastWords::new(
         &environment.home,
-        &Event::new(environment.now(), hook.name, client, Outcome::Failed, LATE),
+        &Event::new(environment.now(), hook.name.as_str(), client, Outcome::Failed, LATE),
     ));
     let _ = WATCHED.set((hook, environment, client, Instant::now() + DEADLINE));
     #[cfg(not(unix))]
@@ -71,7 +71,7 @@ pub fn wake() {
             let reason = "the hook ran out of time, and left its capture in the spool";
             activity::append(
                 &environment.home,
-                &Event::new(environment.now(), hook.name, client, Outcome::Failed, reason),
+                &Event::new(environment.now(), hook.name.as_str(), client, Outcome::Failed, reason),
             );
         } else {
             note_failure(hook, environment, client, &Error::Unavailable(LATE.to_owned()));

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Result};
 use crate::memory::not_a_field;
 use crate::record::Fields;
+use crate::text::plain;
 
 pub struct Arguments(Map<String, Value>);
 
@@ -40,7 +41,7 @@ fn has_swallowed(key: &str, text: &str) -> bool {
 
 impl Arguments {
     pub fn new(given: Map<String, Value>) -> Self {
-        let named = given.into_iter().map(|(key, value)| (Fields::key(&key), value));
+        let named = given.into_iter().map(|(key, value)| (plain::key(&key), value));
         Self(named.filter(|(key, value)| !is_unset(key, value)).collect())
     }
 

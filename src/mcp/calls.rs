@@ -2,10 +2,11 @@
 
 use super::arguments::Arguments;
 use crate::error::{Error, Result};
-use crate::memory::brief::{Request, Subagent};
-use crate::memory::entry::Style;
 use crate::memory::{Filter, Memory, Outcome, Saved, Target, Validation, View};
 use crate::record::{Fields, Kind, Scope, Status};
+use crate::render;
+use crate::render::Style;
+use crate::render::brief::{Request, Subagent};
 use crate::team;
 use crate::text::plain::{counted, inline, printable, without_tags};
 
@@ -31,7 +32,7 @@ pub fn call(memory: &mut Memory, tool: &str, arguments: &Arguments) -> Result<St
 fn brief(memory: &Memory, arguments: &Arguments) -> Result<String> {
     let name = arguments.text("agent");
     let subagent = name.as_deref().map(|name| Subagent { name, can_remember: true });
-    Ok(memory.brief(&Request { subagent, ..Request::default() })?.text)
+    Ok(render::brief(memory, &Request { subagent, ..Request::default() })?.text)
 }
 
 /// Every reply to a write has this, so that one to the wrong project shows at once.
@@ -41,7 +42,8 @@ fn in_project(memory: &Memory) -> String {
 
 /// Whole entries, as many as fit a result, and a count of the rest.
 fn bounded(heading: String, entries: impl ExactSizeIterator<Item = String>, bytes: usize) -> String {
-    let (mut text, mut left) = (heading, entries.len());
+    let mut text = heading;
+    let mut left = entries.len();
     for entry in entries {
         if text.len() + entry.len() > bytes {
             return text + &format!("{left} more left out.\n");
@@ -53,7 +55,7 @@ fn bounded(heading: String, entries: impl ExactSizeIterator<Item = String>, byte
 }
 
 fn list(memory: &Memory, heading: String, views: &[View]) -> String {
-    bounded(heading, views.iter().map(|view| memory.entry(view, LISTED)), RESULT_BYTES)
+    bounded(heading, views.iter().map(|view| render::entry(memory, view, LISTED)), RESULT_BYTES)
 }
 
 fn search(memory: &Memory, arguments: &Arguments) -> Result<String> {
@@ -76,8 +78,9 @@ fn search(memory: &Memory, arguments: &Arguments) -> Result<String> {
     if hits.is_empty() {
         return Ok(format!("Nothing in project {project} matches. Try other words, or the other language."));
     }
-    let entries =
-        hits.iter().map(|hit| memory.entry(&hit.view, Style { passage: Some(&hit.passage), ..LISTED }));
+    let entries = hits
+        .iter()
+        .map(|hit| render::entry(memory, &hit.view, Style { passage: Some(&hit.passage), ..LISTED }));
     Ok(bounded(format!("In project {project}, best first:\n"), entries, RESULT_BYTES))
 }
 
@@ -110,13 +113,13 @@ fn receipt(memory: &Memory, saved: &Saved, warnings: &[String]) -> String {
         "{verb} [{}], version {}, {place}.\n{}",
         record.id,
         record.version,
-        memory.entry(&saved.view, Style::injected(None))
+        render::entry(memory, &saved.view, Style::injected(None))
     );
     text += &notes(&saved.notes());
     text += &notes(warnings);
     for (heading, views) in saved.similar_groups() {
         text += &format!("{heading}; if the new record replaces one, `link` it with supersedes:\n");
-        text.extend(views.iter().map(|view| memory.entry(view, Style::injected(None))));
+        text.extend(views.iter().map(|view| render::entry(memory, view, Style::injected(None))));
     }
     text
 }
@@ -128,9 +131,10 @@ fn notes(notes: &[String]) -> String {
 fn read(memory: &Memory, arguments: &Arguments) -> Result<String> {
     let id = arguments.required_id()?;
     let text = match arguments.text("show").as_deref() {
-        Some("why") => memory.path_text(&memory.why(&id)?),
-        Some("history") => memory.history_text(&memory.history(&id)?),
-        None | Some("record") => memory.full_text(
+        Some("why") => render::path_text(memory, &memory.why(&id)?),
+        Some("history") => render::history_text(memory, &memory.history(&id)?),
+        None | Some("record") => render::full_text(
+            memory,
             &arguments.text("at").map_or_else(|| memory.show(&id), |at| memory.show_at(&id, &at))?,
         )?,
         Some(other) => {
@@ -149,7 +153,8 @@ fn read(memory: &Memory, arguments: &Arguments) -> Result<String> {
 }
 
 fn update(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
-    let (id, version) = (arguments.required_id()?, arguments.number("version")?);
+    let id = arguments.required_id()?;
+    let version = arguments.number("version")?;
     let (fields, warnings) = arguments.fields(&["memory_id", "restore", "dismiss"])?;
     if (arguments.switch("restore") || arguments.switch("dismiss")) && fields != Fields::default() {
         return Err(Error::invalid("`restore` and `dismiss` take no fields; change those in a second call"));
@@ -168,7 +173,8 @@ fn update(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
 }
 
 fn forget(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
-    let (id, source) = (arguments.id(), arguments.text("source_id"));
+    let id = arguments.id();
+    let source = arguments.text("source_id");
     let target = match (&id, &source) {
         _ if arguments.switch("purge") => {
             return Err(Error::invalid("only the user can purge, with `okaeri forget ID --purge`"));
@@ -201,7 +207,8 @@ fn forget(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
 }
 
 fn validate(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
-    let (id, source) = (arguments.id(), arguments.text("source_id"));
+    let id = arguments.id();
+    let source = arguments.text("source_id");
     let hash = ["source_hash", "current_hash", "hash"].iter().find_map(|key| arguments.text(key));
     let validation = Validation { id: id.as_deref(), source: source.as_deref(), hash: hash.as_deref() };
     let views = memory.validate(&validation, arguments.switch("confirm"))?;
@@ -217,8 +224,9 @@ fn validate(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
 }
 
 fn link(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
-    let (from, relation, to) =
-        (arguments.required("from")?, arguments.required("relation")?.parse()?, arguments.required("to")?);
+    let from = arguments.required("from")?;
+    let relation = arguments.required("relation")?.parse()?;
+    let to = arguments.required("to")?;
     let remove = arguments.switch("remove");
     let saved = memory.write(|writer| {
         if remove { writer.unlink(&from, relation, &to) } else { writer.link(&from, relation, &to) }
@@ -241,9 +249,9 @@ fn tasks(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
             let column = |name: &str, views: &[View], bytes: usize| {
                 bounded(
                     format!("{name} ({}):\n", views.len()),
-                    views
-                        .iter()
-                        .map(|view| memory.entry(view, Style { with_kind: false, ..Style::injected(None) })),
+                    views.iter().map(|view| {
+                        render::entry(memory, view, Style { with_kind: false, ..Style::injected(None) })
+                    }),
                     bytes,
                 )
             };

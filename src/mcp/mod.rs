@@ -36,7 +36,7 @@ pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
         |error: &dyn std::fmt::Display| Error::Unavailable(format!("the MCP server stopped: {error}"));
     let tools = serde_json::from_str(include_str!("tools.json")).expect("the tools' schemas are tested");
     // Hooks never upgrade the store, and a session may pass without a single tool call.
-    let _ = crate::store::Store::open_upgraded(&environment.home);
+    let _ = crate::memory::upgrade(&environment.home);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
@@ -75,9 +75,9 @@ impl Server {
             memory = memory.turn_to(&project)?;
             memory.ensure_on()?;
         }
-        let before = memory.store.last_seq()?;
+        let before = memory.position()?;
         let reply = calls::call(&mut memory, tool, arguments)?;
-        if memory.store.last_seq().is_ok_and(|after| after > before) {
+        if memory.position().is_ok_and(|after| after > before) {
             self.background.wake();
         }
         let notices = self

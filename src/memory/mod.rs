@@ -2,79 +2,53 @@
 //! knows a client, a terminal, the environment or the date: it is handed what it needs. It reads a
 //! clock only to keep within a time budget, and to tell whether a file is still being written.
 
-pub mod brief;
-pub mod capture;
-mod edit;
-mod embed;
-pub mod entry;
-mod forget;
-mod full_text;
-pub mod gate;
-mod graph;
-mod history;
-mod holders;
-pub mod import;
-mod imported;
-mod json;
-mod keep;
-mod label;
-mod link;
-mod meaning;
-pub mod model_failure;
-mod pairs;
-mod pen;
-mod projects;
-pub mod question;
-mod rank;
-mod recall;
-mod receive;
-mod recent;
-pub mod redact;
-mod remember;
-mod request;
-pub mod review;
-mod same_question;
-mod scores;
+mod deliver;
+mod inspect;
+mod open;
 mod search;
-mod sharing;
-mod similar;
 mod source;
-pub mod stats;
-mod tasks;
-mod trust;
-mod validate;
 mod view;
-mod weigh;
-mod why;
+mod write;
 
 use std::ops::Deref;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
-pub use embed::CatchUp;
-pub use forget::{Forgotten, Target};
-pub use history::Revision;
-pub use keep::Unsaved;
-use pen::Pen;
-pub use receive::Received;
-pub use remember::{Outcome, Saved, not_a_field};
-pub use request::Request;
-pub use search::{Filter, Hit};
+pub use deliver::gate;
+pub use inspect::health::{self, Health};
+pub use inspect::history::Revision;
+pub use inspect::review;
+pub use inspect::why::{Step, Use};
+pub use open::{is_on_without_store, upgrade};
+pub use search::embed::{CatchUp, delete_vectors};
+pub use search::similar::Similar;
+pub use search::{Filter, Hit, model_failure};
 use serde::{Deserialize, Serialize};
-pub use similar::Similar;
-pub use trust::Proposal;
-pub use validate::Validation;
 pub use view::View;
+pub use write::forget::{Forgotten, Target};
+pub use write::keep::Unsaved;
+use write::pen::Pen;
+pub use write::receive::Received;
+pub use write::remember::{Outcome, Saved, not_a_field};
+pub use write::request::Request;
+pub use write::trust::Proposal;
+pub use write::validate::Validation;
+pub use write::{capture, import, redact};
 
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::home::Home;
 use crate::project::{self, Place, Resolution};
 use crate::record::{Origin, ProjectId, RecordId};
-use crate::store::{Lock, Mark, Store, Stored, Transaction};
+use crate::store::{HasStore, HasTransaction, Lock, Mark, Store, Transaction};
+pub use crate::store::{Row, Stored};
 
 /// Where a project's records are kept in its repository, once the user has asked for that.
 pub const REPOSITORY_FOLDER: &str = ".okaeri/memory";
 const BATCH: Duration = Duration::from_millis(100);
+
+/// Hears how many items are done, of how many.
+pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
 /// Who is calling, and when by their clock and time zone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,7 +60,7 @@ pub struct Caller {
 
 /// One project's memory, with the user's own records, as seen from one place.
 pub struct Memory {
-    pub store: Store,
+    store: Store,
     pub place: Place,
     pub here: Resolution,
     pub caller: Caller,
@@ -97,7 +71,7 @@ pub struct Memory {
     /// The project was chosen by name, and `place` has no say in it.
     is_named: bool,
     sources: source::Cache,
-    semantics: std::cell::OnceCell<Option<embed::Semantics>>,
+    semantics: std::cell::OnceCell<Option<search::embed::Semantics>>,
 }
 
 /// A [`Memory`] inside a transaction, with the verbs that write.
@@ -105,17 +79,16 @@ pub struct Writer<'a> {
     memory: &'a Memory,
     /// Whose changes these are. It stands in for the memory's own caller.
     caller: &'a Caller,
-    pub transaction: &'a Transaction<'a>,
+    transaction: &'a Transaction<'a>,
 }
 
 impl Memory {
-    pub fn new(store: Store, place: Place, caller: Caller, config: Config) -> Result<Self> {
+    fn new(store: Store, place: Place, caller: Caller, config: Config) -> Result<Self> {
         let here = project::resolve(&store, &place)?;
         Ok(Self::resolved(store, place, here, caller, config))
     }
 
     fn resolved(store: Store, place: Place, here: Resolution, caller: Caller, config: Config) -> Self {
-        let (sources, semantics) = Default::default();
         Self {
             store,
             place,
@@ -125,8 +98,8 @@ impl Memory {
             deadline: None,
             catching_up: CatchUp::Much,
             is_named: false,
-            sources,
-            semantics,
+            sources: Default::default(),
+            semantics: Default::default(),
         }
     }
 
@@ -136,7 +109,7 @@ impl Memory {
         let lock = self.store.lock()?;
         let transaction = self.store.begin(&lock)?;
         transaction.note_day(self.today())?;
-        let taken_in = keep::take_in_spool(&transaction)?;
+        let taken_in = write::keep::take_in_spool(&transaction)?;
         if !self.is_named {
             self.here = project::register(&transaction, &self.place)?;
         }
@@ -162,7 +135,8 @@ impl Memory {
         while items.peek().is_some() {
             let least = self.store.worthwhile_batch().max(1);
             let outcomes = self.write(|writer| {
-                let (start, mut outcomes) = (Instant::now(), Vec::new());
+                let start = Instant::now();
+                let mut outcomes = Vec::new();
                 while let Some(item) = items.next_if(|_| outcomes.len() < least || start.elapsed() < BATCH) {
                     match writer.transaction.attempt(|| work(writer, &item)) {
                         Err(error) if !error.is_refusal() => return Err(error),
@@ -178,6 +152,15 @@ impl Memory {
             }
         }
         Ok(())
+    }
+
+    pub fn home(&self) -> &Home {
+        self.store.home()
+    }
+
+    /// The end of the log. It grows with every change, in any project.
+    pub fn position(&self) -> Result<i64> {
+        self.store.last_seq()
     }
 
     /// The project and the user's own space: all that this caller can see.
@@ -258,6 +241,18 @@ impl Writer<'_> {
 
     fn pen(&self) -> Pen<'_> {
         Pen { transaction: self.transaction, project: &self.here.project.id, caller: self.caller }
+    }
+}
+
+impl HasStore for Memory {
+    fn store(&self) -> &Store {
+        &self.store
+    }
+}
+
+impl HasTransaction for Writer<'_> {
+    fn transaction(&self) -> &Transaction<'_> {
+        self.transaction
     }
 }
 

@@ -9,9 +9,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
+use crate::home::bookkeeping::Page;
 use crate::record::{Body, Fields, Scope, sha256};
 use crate::store::Stored;
-use crate::store::bookkeeping::Page;
 
 const MAX_BYTES: u64 = 64 << 20;
 /// A smaller file is hashed sooner than a saved hash is looked up.
@@ -60,7 +60,8 @@ impl Memory {
         if is_url(given) || !self.here.root.is_absolute() {
             return crate::guard::clean(given).into_owned();
         }
-        let (near, far) = (self.place.folder.join(given), self.here.root.join(given));
+        let near = self.place.folder.join(given);
+        let far = self.here.root.join(given);
         let path = if near.exists() || (given.starts_with('.') && !far.exists()) { near } else { far };
         let real_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
         let path = real_folder().unwrap_or_else(|| without_dots(&path));
@@ -88,10 +89,13 @@ impl Memory {
     pub(super) fn apply_source(&self, fields: &Fields, scope: Scope, body: &mut Body) -> Option<String> {
         if let Some(given) = &fields.source_id {
             body.source_id = Some(self.source_id(given)).filter(|_| !given.trim().is_empty());
-            (body.source_hash, body.source_revision, body.accepted_hashes) = (None, None, Vec::new());
+            body.source_hash = None;
+            body.source_revision = None;
+            body.accepted_hashes = Vec::new();
         }
         if let Some(hash) = &fields.source_hash {
-            (body.source_hash, body.accepted_hashes) = (plain_hash(hash), Vec::new());
+            body.source_hash = plain_hash(hash);
+            body.accepted_hashes = Vec::new();
         }
         if let Some(revision) = &fields.source_revision {
             body.source_revision = Some(revision.trim().to_owned()).filter(|revision| !revision.is_empty());
@@ -170,7 +174,8 @@ impl Memory {
             return Ok(if forms == Forms::First { vec![sha256(&bytes)] } else { hashes_of(&bytes) });
         }
         let page = Page::<Remembered>::new(self.store.home(), "source", &[&path.to_string_lossy()], false);
-        let (stamp, known) = (format!("{} {:?}", file.len(), file.modified().ok()), page.read());
+        let stamp = format!("{} {:?}", file.len(), file.modified().ok());
+        let known = page.read();
         if known.stamp == stamp {
             return Ok(known.hashes);
         } else if self.is_late() {

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use super::source::Freshness;
 use super::{Memory, Proposal};
 use crate::error::Result;
-use crate::record::{Kind, Origin, Record, RecordId, Relation, Scope, State, Status};
+use crate::record::{Kind, Link, Origin, Record, RecordId, Relation, Scope, State, Status};
 use crate::store::Stored;
 
 /// How many records under one key are read to show one of them. Reading them all for each would be quadratic.
@@ -41,9 +41,31 @@ fn may_contest(other: &Record, record: &Record) -> bool {
 }
 
 impl View {
+    /// With nothing worked out yet.
+    fn of(record: Record) -> Self {
+        Self {
+            record,
+            status: Status::Unverified,
+            cause: None,
+            conflicts: Vec::new(),
+            has_more_conflicts: false,
+            proposal: None,
+            would_replace: Vec::new(),
+            superseded_by: Vec::new(),
+            overridden_by: None,
+            blocked_by: Vec::new(),
+            evidence: Vec::new(),
+        }
+    }
+
     /// Whether it gives way to a confirmed record under its key, so that there is nothing to choose.
     pub fn yields_to_confirmed(&self) -> bool {
         self.conflicts.iter().any(|rival| !may_contest(&self.record, rival))
+    }
+
+    /// Whether `other` is the record itself or its rival, and so no competitor to it.
+    pub fn is_twin(&self, other: &Self) -> bool {
+        self.id() == other.id() || self.conflicts.iter().any(|rival| rival.id == *other.id())
     }
 
     pub fn id(&self) -> &RecordId {
@@ -80,6 +102,11 @@ impl Memory {
         Ok(view)
     }
 
+    /// The version that its target had when a link was made.
+    pub fn linked_version(&self, link: &Link) -> Result<Option<u32>> {
+        self.store.version_of(&link.to, &link.change)
+    }
+
     /// The view of a record that has just been written.
     pub(super) fn view_of(&self, id: &RecordId) -> Result<View> {
         self.show(id.as_str())
@@ -95,19 +122,7 @@ impl Memory {
 
     /// The status that a record has whatever it is derived from.
     fn own_view(&self, Stored { record, live, .. }: Stored) -> Result<View> {
-        let mut view = View {
-            record,
-            status: Status::Unverified,
-            cause: None,
-            conflicts: Vec::new(),
-            has_more_conflicts: false,
-            proposal: None,
-            would_replace: Vec::new(),
-            superseded_by: Vec::new(),
-            overridden_by: None,
-            blocked_by: Vec::new(),
-            evidence: Vec::new(),
-        };
+        let mut view = View::of(record);
         if !live {
             view.superseded_by = self.store.linking(view.id(), Relation::Supersedes)?;
             view.status = if view.record.body.forgotten { Status::Forgotten } else { Status::Superseded };
@@ -188,9 +203,23 @@ impl Memory {
                 _ => continue,
             };
             if source.status < view.status {
-                (view.status, view.cause) = (source.status, Some(cause));
+                view.status = source.status;
+                view.cause = Some(cause);
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use serde_json::json;
+
+    use super::View;
+    use crate::record::tests::{change, record};
+
+    /// Of a plain note.
+    pub fn view(id: &str) -> View {
+        View::of(record(change("first", &[], json!({"record": id}), json!({}))))
     }
 }

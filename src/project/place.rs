@@ -147,8 +147,10 @@ fn discover(folder: &Path) -> Option<GitRepository> {
 pub(super) fn identity(path: &Path) -> Option<String> {
     let file = fs::metadata(path).ok()?;
     #[cfg(unix)]
-    let (device, inode) =
-        (std::os::unix::fs::MetadataExt::dev(&file), std::os::unix::fs::MetadataExt::ino(&file));
+    let (device, inode) = {
+        use std::os::unix::fs::MetadataExt;
+        (file.dev(), file.ino())
+    };
     #[cfg(not(unix))]
     let (device, inode) = (0, 0);
     let born = file

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use super::place::{GitRepository, Place, UNSURE, holds_commit, identity};
 use super::remote;
 use crate::error::{Error, Result};
+use crate::home::Home;
+use crate::record::{Checkout, Project};
 use crate::record::{ProjectId, unknown_word};
-use crate::store::{Checkout, Home, Project, Store, Transaction, off};
+use crate::store::{Store, Transaction, off};
 
 #[derive(Clone, Debug)]
 pub struct Resolution {
@@ -144,7 +146,8 @@ fn of_repository(repository: &GitRepository, known: &[Checkout]) -> (Checkout, O
     match own {
         Some(own) if !has_split_off(own, &here.remote, known) => {
             let rival = by_remote(false).filter(|project| *project != own.project && !own.pinned);
-            let (project, witness) = (own.project.clone(), own.witness.clone());
+            let project = own.project.clone();
+            let witness = own.witness.clone();
             (Checkout { n: own.n, project, witness, pinned: own.pinned, ..here }, rival)
         }
         // Remotes are saved only by writes, so for a newcomer the others' are read afresh.

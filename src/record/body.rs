@@ -184,7 +184,8 @@ impl Body {
 
 /// Every string in fields that this version does not know, at any depth.
 pub(super) fn strings_in(fields: &mut Map<String, Value>) -> Vec<&mut String> {
-    let (mut waiting, mut strings) = (Vec::from_iter(fields.values_mut()), Vec::new());
+    let mut waiting = Vec::from_iter(fields.values_mut());
+    let mut strings = Vec::new();
     while let Some(value) = waiting.pop() {
         match value {
             Value::String(text) => strings.push(text),

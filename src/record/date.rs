@@ -4,8 +4,23 @@ use chrono::{DateTime, Datelike, Days, Months, NaiveDate};
 
 use crate::error::{Error, Result};
 
-const RUSSIAN_MONTHS: [&str; 12] =
-    ["янв", "фев", "мар", "апр", "ма", "июн", "июл", "авг", "сен", "окт", "ноя", "дек"];
+const YEARS: std::ops::RangeInclusive<i32> = 1970..=9000;
+/// With a space for every separator.
+const FORMATS: [&str; 6] = ["%Y %m %d", "%d %m %Y", "%d %B %Y", "%B %d %Y", "%Y %B %d", "%Y%m%d"];
+const RUSSIAN_MONTHS: [(&str, &str); 12] = [
+    ("янв", "jan"),
+    ("фев", "feb"),
+    ("мар", "mar"),
+    ("апр", "apr"),
+    ("ма", "may"),
+    ("июн", "jun"),
+    ("июл", "jul"),
+    ("авг", "aug"),
+    ("сен", "sep"),
+    ("окт", "oct"),
+    ("ноя", "nov"),
+    ("дек", "dec"),
+];
 
 pub fn parse(given: &str, today: NaiveDate) -> Result<NaiveDate> {
     let text = given.trim().to_lowercase();
@@ -19,7 +34,7 @@ pub fn parse(given: &str, today: NaiveDate) -> Result<NaiveDate> {
             None => written(given.trim(), &text)?,
         },
     };
-    date.filter(|date| (1970..=9000).contains(&date.year())).ok_or_else(|| {
+    date.filter(|date| YEARS.contains(&date.year())).ok_or_else(|| {
         Error::Invalid(format!("`{given}` is not a date; write 2027-01-15, 15.01.2027, tomorrow or +3d"))
     })
 }
@@ -40,39 +55,34 @@ fn written(given: &str, text: &str) -> Result<Option<NaiveDate>> {
         return Ok(Some(time.date_naive()));
     }
     // Editors and spreadsheets add a time of day to a date.
-    let text = match text.find(':').and_then(|colon| text[..colon].rfind([' ', 't'])) {
+    let day = match text.find(':').and_then(|colon| text[..colon].rfind([' ', 't'])) {
         Some(end) => &text[..end],
         None => text.trim_end_matches(['.', 'г', ' ']),
     };
-    let parts: Vec<&str> = text.split(['-', '.', '/', ' ', ',']).filter(|part| !part.is_empty()).collect();
-    let day_of = |year: &str, month: Option<u32>, day: &str| {
-        let day = day.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()?;
-        NaiveDate::from_ymd_opt(year.parse().ok().filter(|_| year.len() == 4)?, month?, day)
-    };
-    Ok(match parts[..] {
-        [digits] if digits.len() == 8 => NaiveDate::parse_from_str(digits, "%Y%m%d").ok(),
-        [year, second, day] if year.len() == 4 && month(year).is_none() => day_of(year, month(second), day),
-        // Dots put the day first wherever they are used; slashes and hyphens do not settle it.
-        [day, second, year] if text.contains('.') && day.parse::<u32>().is_ok() => {
-            day_of(year, month(second), day)
+    let words = day.split(['-', '.', '/', ' ', ',']).filter(|word| !word.is_empty());
+    let plain = words.map(in_english).collect::<Vec<_>>().join(" ");
+    let first = FORMATS.iter().find_map(|format| read(&plain, format));
+    // Dots put the day first wherever they are used; slashes and hyphens do not settle it.
+    let other = if day.contains('.') { None } else { read(&plain, "%m %d %Y") };
+    match first.zip(other) {
+        Some((one, other)) if one != other => {
+            Err(Error::Invalid(format!("`{given}` is ambiguous; write {one} or {other}")))
         }
-        [first, second, year] => {
-            match (day_of(year, month(second), first), day_of(year, month(first), second)) {
-                (Some(one), Some(other)) if one != other => {
-                    return Err(Error::Invalid(format!("`{given}` is ambiguous; write {one} or {other}")));
-                }
-                (one, other) => one.or(other),
-            }
-        }
-        _ => None,
-    })
+        _ => Ok(first.or(other)),
+    }
 }
 
-fn month(word: &str) -> Option<u32> {
-    let english = || word.parse::<chrono::Month>().ok().map(|month| month.number_from_month());
-    let russian =
-        || RUSSIAN_MONTHS.iter().zip(1..).find(|(start, _)| word.starts_with(**start)).map(|found| found.1);
-    word.parse().ok().filter(|number| (1..=12).contains(number)).or_else(english).or_else(russian)
+fn read(text: &str, format: &str) -> Option<NaiveDate> {
+    NaiveDate::parse_from_str(text, format).ok().filter(|date| YEARS.contains(&date.year()))
+}
+
+/// A Russian month by its English name, and "15th" as its number.
+fn in_english(word: &str) -> &str {
+    if let Some((_, english)) = RUSSIAN_MONTHS.iter().find(|(start, _)| word.starts_with(start)) {
+        return english;
+    }
+    let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
+    number.filter(|number| number.parse::<u8>().is_ok()).unwrap_or(word)
 }
 
 #[cfg(test)]

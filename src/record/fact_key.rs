@@ -56,7 +56,9 @@ fn without_dates(key: &str) -> String {
 }
 
 fn is_day(found: &[u8], shape: &str) -> bool {
-    let (mut year, mut month, mut day) = (0, 0, 0);
+    let mut year = 0;
+    let mut month = 0;
+    let mut day = 0;
     for (&byte, part) in found.iter().zip(shape.chars()) {
         let number = match (part, byte) {
             ('-', b'-' | b'.' | b'_' | b'/') => continue,

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{Body, Kind, Layer, Relation, Scope, State, date, fact_key};
 use crate::error::{Error, Result};
+use crate::text::plain;
 
 /// `None` leaves a field as it is; an empty string or list clears it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -48,18 +49,14 @@ impl Fields {
     /// Reads an object as models and scripts write it: keys in any letter case, and lists and
     /// numbers sent as strings. Also returns the keys that mean nothing.
     pub fn with_json(self, object: &Map<String, Value>) -> Result<(Self, Vec<String>)> {
-        let (mut fields, mut unknown) = (self, Vec::new());
+        let mut fields = self;
+        let mut unknown = Vec::new();
         for (key, value) in object.iter().filter(|(_, value)| !value.is_null()) {
-            if !fields.set(&Self::key(key), value)? {
+            if !fields.set(&plain::key(key), value)? {
                 unknown.push(key.clone());
             }
         }
         Ok((fields, unknown))
-    }
-
-    /// A key in the spelling that okaeri uses.
-    pub fn key(given: &str) -> String {
-        given.trim().to_lowercase().replace(['-', ' '], "_")
     }
 
     fn set(&mut self, key: &str, value: &Value) -> Result<bool> {
@@ -110,7 +107,8 @@ impl Fields {
             if body.layer == body.kind.default_layer() {
                 body.layer = kind.default_layer();
             }
-            (body.kind, body.state) = (kind, kind.states().first().copied());
+            body.kind = kind;
+            body.state = kind.states().first().copied();
         }
         if let Some(text) = &self.text {
             body.text = text.trim().replace("\r\n", "\n");

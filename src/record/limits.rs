@@ -50,7 +50,8 @@ impl Body {
     }
 
     pub fn check_text(&self) -> Result<()> {
-        let (bytes, is_long) = (self.text.len(), matches!(self.kind, Kind::Document | Kind::Checkpoint));
+        let bytes = self.text.len();
+        let is_long = matches!(self.kind, Kind::Document | Kind::Checkpoint);
         if self.text.trim().is_empty() {
             Err(Error::invalid("the text is empty; give the fact to save"))
         } else if is_long && bytes > LONG_TEXT_BYTES {

@@ -140,3 +140,63 @@ fn depths(changes: &[Change]) -> HashMap<ChangeId, usize> {
     }
     changes.iter().map(|change| change.id.clone()).zip(depth).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::record::tests::change;
+
+    /// Two versions that are both built on the first. By its id alone, `zulu` would win.
+    fn forked(alpha: Value, zulu: Value, zulu_envelope: Value) -> Vec<Change> {
+        vec![
+            change("first", &[], json!({}), json!({})),
+            change("alpha", &["first"], json!({}), alpha),
+            change("zulu", &["first"], zulu_envelope, zulu),
+        ]
+    }
+
+    #[test]
+    fn of_two_heads_the_same_one_wins_in_whatever_order_they_arrive() {
+        let task = |state: &str, holder: &str| json!({"kind": "task", "state": state, "claimed_by": holder});
+        for (case, alpha, zulu, winner, is_conflict) in [
+            ("the same edit", json!({"text": "New"}), json!({"text": "New"}), "zulu", false),
+            ("two edits", json!({"text": "One"}), json!({"text": "Other"}), "zulu", true),
+            ("an edit and a forgetting", json!({"text": "New"}), json!({"forgotten": true}), "alpha", true),
+            ("two claims", task("active", "mira"), task("active", "oleg"), "zulu", false),
+            ("finished and claimed", task("done", "mira"), task("active", "oleg"), "alpha", false),
+        ] {
+            let mut changes = forked(alpha, zulu, json!({}));
+            for _ in 0..changes.len() {
+                changes.rotate_left(1);
+                let record = Lineage::new(changes.clone()).current().unwrap();
+                assert_eq!(
+                    (record.change.as_str(), !record.rival_changes.is_empty()),
+                    (winner, is_conflict),
+                    "{case}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_purge_beats_an_edit_made_beside_it() {
+        let changes = forked(json!({"text": "New"}), json!({}), json!({"action": "purge", "body": null}));
+        assert!(Lineage::new(changes).current().is_none());
+    }
+
+    #[test]
+    fn a_lineage_is_whole_with_one_head_and_no_gap() {
+        let linked = |id: &str, parents: &[&str]| change(id, parents, json!({}), json!({}));
+        let fork = forked(json!({}), json!({}), json!({}));
+        for (case, changes, is_whole) in [
+            ("a line", vec![linked("second", &["first"]), linked("first", &[])], true),
+            ("a gap", vec![linked("second", &["first"])], false),
+            ("a fork", fork.clone(), false),
+            ("a merge", [fork, vec![linked("merge", &["alpha", "zulu"])]].concat(), true),
+        ] {
+            assert_eq!(Lineage::new(changes).is_whole(), is_whole, "{case}");
+        }
+    }
+}

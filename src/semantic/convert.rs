@@ -8,9 +8,10 @@ use safetensors::tensor::TensorView;
 use serde::Deserialize;
 
 use super::WIDTH;
-use super::encoder::{LAYERS, ZERO, rounded};
+use super::encoder::{LAYERS, ZERO};
 use super::weights::Weights;
 use crate::error::{AtPath, Error, Result};
+use crate::vector::rounded;
 
 #[derive(Default)]
 struct Tensors(Vec<(String, Dtype, Vec<u8>)>);
@@ -43,7 +44,8 @@ impl Tensors {
 
     /// Each row as whole numbers up to `steps` either side of `zero`, with a scale of its own.
     fn quantised(&mut self, name: &str, values: &[f32], width: usize, steps: u8, zero: u8) {
-        let (mut bytes, mut scales) = (Vec::with_capacity(values.len()), Vec::new());
+        let mut bytes = Vec::with_capacity(values.len());
+        let mut scales = Vec::new();
         for row in values.chunks(width) {
             let scale =
                 row.iter().fold(f32::EPSILON, |largest, value| largest.max(value.abs())) / f32::from(steps);
@@ -92,7 +94,8 @@ pub fn encoder(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn tensors_of(source: &Weights) -> Option<Tensors> {
-    let (is_roberta, mut tensors) = (source.bytes("classifier.dense.bias").is_some(), Tensors::default());
+    let is_roberta = source.bytes("classifier.dense.bias").is_some();
+    let mut tensors = Tensors::default();
     let get = |name: &str| source.floats(name).or_else(|| source.floats(&format!("roberta.{name}")));
     let both = |name: &str| get(&format!("{name}.weight")).zip(get(&format!("{name}.bias")));
     // A few features leave each layer norm far larger than the rest, and would take up a byte's
@@ -121,8 +124,8 @@ fn tensors_of(source: &Weights) -> Option<Tensors> {
     );
     let mut smoothing = norm(&mut tensors, "norm", "embeddings.LayerNorm")?;
     for layer in 0..LAYERS {
-        let (name, from) =
-            (|part: &str| format!("{layer}.{part}"), |part: &str| format!("encoder.layer.{layer}.{part}"));
+        let name = |part: &str| format!("{layer}.{part}");
+        let from = |part: &str| format!("encoder.layer.{layer}.{part}");
         let projections =
             ["query", "key", "value"].iter().map(|part| both(&from(&format!("attention.self.{part}"))));
         let (weights, biases): (Vec<_>, Vec<_>) = projections.collect::<Option<_>>()?;

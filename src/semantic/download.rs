@@ -20,8 +20,10 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 pub fn fetch(url: &str, path: &Path, length: u64, progress: &dyn Fn(usize, usize)) -> Result<()> {
     let mut file =
         files::open_private(path, OpenOptions::new().append(true).create(true)).at("create", path)?;
-    let (agent, mut buffer) = (network::agent(url, 10, Duration::from_secs(60)), vec![0; 1 << 20]);
-    let (mut have, mut failures) = (file.metadata().at("read", path)?.len(), 0);
+    let agent = network::agent(url, 10, Duration::from_secs(60));
+    let mut buffer = vec![0; 1 << 20];
+    let mut have = file.metadata().at("read", path)?.len();
+    let mut failures = 0;
     while have < length {
         let before = have;
         let mut asked_pause = None;

@@ -15,6 +15,7 @@ use rten_vecmath::{Gelu, Softmax};
 use super::WIDTH;
 use super::weights::Weights;
 use crate::error::Result;
+use crate::vector::rounded;
 
 pub const LAYERS: usize = 12;
 const HEADS: usize = 12;
@@ -72,7 +73,9 @@ impl Encoder {
         deadline: Option<Instant>,
     ) -> Option<(Vec<f32>, Vec<Range<usize>>)> {
         let tokens: usize = sequences.iter().map(Vec::len).sum();
-        let (mut states, mut spans, mut column) = (vec![0.0; WIDTH * tokens], Vec::new(), 0);
+        let mut states = vec![0.0; WIDTH * tokens];
+        let mut spans = Vec::new();
+        let mut column = 0;
         for sequence in sequences {
             spans.push(column..column + sequence.len());
             for (token, position) in sequence.iter().zip(self.0.floats("positions")?.chunks(WIDTH)) {
@@ -104,7 +107,9 @@ impl Encoder {
     /// Weights times input plus bias, in integers: each token is scaled to fill a byte.
     fn linear(&self, name: &str, input: &[f32], tokens: usize) -> Option<Vec<f32>> {
         let part = |part: &str| self.0.floats(&format!("{name}.{part}"));
-        let (scales, biases, smoothing) = (part("scale")?, part("bias")?, part("smoothing")?);
+        let scales = part("scale")?;
+        let biases = part("bias")?;
+        let smoothing = part("smoothing")?;
         let mut largest = vec![f32::MIN_POSITIVE; tokens];
         for (row, smooth) in input.chunks(tokens).zip(smoothing) {
             for (largest, value) in largest.iter_mut().zip(row) {
@@ -117,7 +122,8 @@ impl Encoder {
         for (row, smooth) in input.chunks(tokens).zip(smoothing) {
             bytes.extend(row.iter().zip(&stretch).map(|(value, stretch)| rounded(value * smooth * stretch)));
         }
-        let (mut sums, zeros) = (vec![0; scales.len() * tokens], vec![ZERO; scales.len()]);
+        let mut sums = vec![0; scales.len() * tokens];
+        let zeros = vec![ZERO; scales.len()];
         let weights =
             NdTensorView::try_from_data([scales.len(), smoothing.len()], self.0.bytes(name)?).ok()?;
         let input = NdTensorView::try_from_data([smoothing.len(), tokens], &bytes[..]).ok()?;
@@ -137,8 +143,9 @@ impl Encoder {
 
     fn normalise(&self, name: &str, states: &mut [f32], tokens: usize) -> Option<()> {
         let part = |part: &str| self.0.floats(&format!("{name}.{part}"));
-        let (mut means, mut spreads, epsilon) =
-            (vec![0.0; tokens], vec![0.0; tokens], *self.0.floats("epsilon")?.first()?);
+        let mut means = vec![0.0; tokens];
+        let mut spreads = vec![0.0; tokens];
+        let epsilon = *self.0.floats("epsilon")?.first()?;
         states.chunks(tokens).for_each(|row| add(&mut means, row));
         means.iter_mut().for_each(|sum| *sum /= WIDTH as f32);
         for row in states.chunks_mut(tokens) {
@@ -155,18 +162,14 @@ impl Encoder {
     }
 }
 
-/// Adding 1.5 × 2²³ leaves the nearest integer in a float's lowest bits, and needs no branch.
-pub fn rounded(value: f32) -> i8 {
-    (value + 12_582_912.0).to_bits() as i8
-}
-
 fn add(sums: &mut [f32], values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }
 
 /// `projected` holds the queries' rows, then the keys', then the values'.
 fn attend(projected: &[f32], spans: &[Range<usize>], tokens: usize) -> Option<Vec<f32>> {
-    let (kernel, mut attended) = (GemmExecutor::<f32>::new(), vec![0.0; WIDTH * tokens]);
+    let kernel = GemmExecutor::<f32>::new();
+    let mut attended = vec![0.0; WIDTH * tokens];
     for span in spans {
         let length = span.len();
         let heads = |part: usize, shape: [usize; 2], strides: [usize; 2]| {
@@ -184,8 +187,8 @@ fn attend(projected: &[f32], spans: &[Range<usize>], tokens: usize) -> Option<Ve
         let values: Vec<_> = heads(2, [HEAD_WIDTH, length], [tokens, 1])
             .map(|view| view.map(GemmInputA::Unpacked))
             .collect::<Option<_>>()?;
-        let (mut scores, mut mixed) =
-            (Box::new_uninit_slice(HEADS * length * length), Box::new_uninit_slice(WIDTH * length));
+        let mut scores = Box::new_uninit_slice(HEADS * length * length);
+        let mut mixed = Box::new_uninit_slice(WIDTH * length);
         let options =
             GemmUninitOptions { alpha: (HEAD_WIDTH as f32).sqrt().recip(), ..GemmUninitOptions::default() };
         let scores = kernel.batched_gemm_uninit(&mut scores, &queries, &keys, options).ok()?;

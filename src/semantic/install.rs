@@ -10,7 +10,7 @@ use super::weights::damaged;
 use super::{EMBEDDER, RERANKER, Source, VOCABULARY_FILE, convert, download};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
-use crate::record::{hex, sha256};
+use crate::record::sha256;
 
 const TOKENIZER: (&str, u64, &str) =
     ("tokenizer.json", 9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8");
@@ -36,7 +36,8 @@ pub fn install(
         (source.file, source, weights, convert::encoder),
     ];
     for (converted, source, (name, length, checksum), convert) in steps {
-        let (target, download) = (folder.join(converted), folder.join(DOWNLOADS).join(checksum));
+        let target = folder.join(converted);
+        let download = folder.join(DOWNLOADS).join(checksum);
         if check(&target).unwrap_or(false) {
             continue;
         }
@@ -85,11 +86,12 @@ fn find(path: &Path, length: u64, checksum: &str, depth: usize) -> Option<PathBu
 }
 
 fn hash(path: &Path) -> Result<String> {
-    let (mut file, mut hasher, mut buffer) =
-        (File::open(path).at("read", path)?, Sha256::new(), vec![0; 1 << 20]);
+    let mut file = File::open(path).at("read", path)?;
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 20];
     loop {
         match file.read(&mut buffer).at("read", path)? {
-            0 => return Ok(hex(&hasher.finalize())),
+            0 => return Ok(hex::encode(hasher.finalize())),
             count => hasher.update(&buffer[..count]),
         }
     }

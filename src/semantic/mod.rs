@@ -15,8 +15,8 @@ use encoder::Encoder;
 pub use vocabulary::Vocabulary;
 
 use crate::error::Result;
+use crate::vector::{Vector, WIDTH};
 
-pub const WIDTH: usize = 384;
 /// The embedding model was trained on no more.
 const TOKENS: usize = 128;
 /// Texts share a pass up to this many tokens, as each pass reads all the weights.
@@ -51,32 +51,6 @@ pub const RERANKER: Source = Source {
 
 /// The two models share it.
 const VOCABULARY_FILE: &str = "vocabulary-1.safetensors";
-
-/// A direction, in eight bits a dimension.
-#[derive(Clone, Copy, Debug)]
-pub struct Vector {
-    /// What makes `values` one unit long.
-    pub scale: f32,
-    pub values: [i8; WIDTH],
-}
-
-impl Vector {
-    pub fn of(direction: &[f32]) -> Option<Self> {
-        let largest = direction.iter().fold(0.0, |largest: f32, value| largest.max(value.abs()));
-        let values: [i8; WIDTH] = std::array::from_fn(|at| encoder::rounded(direction[at] * 127.0 / largest));
-        let scale = (dot(&values, &values) as f32).sqrt().recip();
-        (scale.is_finite() && direction.iter().all(|value| value.is_finite()) && largest > 0.0)
-            .then_some(Self { scale, values })
-    }
-
-    pub fn cosine(&self, other: &Self) -> f32 {
-        dot(&self.values, &other.values) as f32 * self.scale * other.scale
-    }
-}
-
-fn dot(a: &[i8; WIDTH], b: &[i8; WIDTH]) -> i32 {
-    a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum()
-}
 
 /// Every method gives `None` past its deadline, or if a file turns out to be damaged.
 pub struct Models {
@@ -130,9 +104,11 @@ impl Models {
     pub fn embed(&self, texts: &[&str], deadline: Option<Instant>) -> Option<Vec<Vector>> {
         guarded(|| {
             let framed = |text: &&str| Vocabulary::frame(&[&self.vocabulary.tokens(text, TOKENS - 2)]);
-            let (mut waiting, mut vectors) = (texts.iter().map(framed).peekable(), Vec::new());
+            let mut waiting = texts.iter().map(framed).peekable();
+            let mut vectors = Vec::new();
             while waiting.peek().is_some() {
-                let (mut batch, mut length) = (Vec::new(), 0);
+                let mut batch = Vec::new();
+                let mut length = 0;
                 while let Some(tokens) = waiting.next_if(|tokens| length + tokens.len() <= BATCH_TOKENS) {
                     length += tokens.len();
                     batch.push(tokens);
@@ -153,8 +129,8 @@ impl Models {
     /// How well each text answers `question`, as a logit. Also `None` without the reranker.
     pub fn rerank(&self, question: &str, texts: &[&str], deadline: Option<Instant>) -> Option<Vec<f32>> {
         guarded(|| {
-            let (reranker, question) =
-                (self.reranker.as_ref()?, self.vocabulary.tokens(question, QUESTION_TOKENS));
+            let reranker = self.reranker.as_ref()?;
+            let question = self.vocabulary.tokens(question, QUESTION_TOKENS);
             let pair =
                 |text: &&str| Vocabulary::frame(&[&question, &self.vocabulary.tokens(text, ANSWER_TOKENS)]);
             let logits = reranker.classified(&texts.iter().map(pair).collect::<Vec<_>>(), deadline)?;

@@ -56,10 +56,13 @@ fn split(word: &str, pieces: &Fst<&[u8]>, scores: &[f32]) -> Vec<u32> {
                 best[end] = Some((before + score, start, id));
             }
         };
-        let (mut node, mut output, mut is_known) = (pieces.root(), Output::zero(), false);
+        let mut node = pieces.root();
+        let mut output = Output::zero();
+        let mut is_known = false;
         for (byte, end) in word.as_bytes()[start..].iter().zip(start + 1..) {
             let Some(step) = node.find_input(*byte).map(|at| node.transition(at)) else { break };
-            (node, output) = (pieces.node(step.addr), output.cat(step.out));
+            node = pieces.node(step.addr);
+            output = output.cat(step.out);
             if node.is_final() {
                 let id = output.cat(node.final_output()).value() as u32;
                 offer(end, scores[id as usize].into(), id);

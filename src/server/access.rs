@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::database::Parameter::Text;
-use super::database::Sql;
+use super::sql::Parameter::Text;
+use super::sql::{Row, Sql};
 use crate::error::{Error, Result};
 use crate::record::{random_token, sha256};
 use crate::team::wire::{self, Role};
@@ -64,7 +64,8 @@ pub fn add_user(sql: &mut Sql, name: &str) -> Result<String> {
 
 pub fn add_token(sql: &mut Sql, name: &str) -> Result<String> {
     ensure_user(sql, name)?;
-    let (token, today) = (random_token(), chrono::Utc::now().date_naive().to_string());
+    let token = random_token();
+    let today = chrono::Utc::now().date_naive().to_string();
     sql.insert("tokens", 3, &[Text(&sha256(token.as_bytes())), Text(name), Text(&today)]).map(|()| token)
 }
 
@@ -109,7 +110,9 @@ pub fn accounts(sql: &mut Sql) -> Result<Vec<Account>> {
     let account = |name: String| {
         let grants =
             sql.rows("SELECT project, role FROM grants WHERE owner = $1 ORDER BY 1", &[Text(&name)])?;
-        Ok(Account { tokens: sql.rows(&tokens, &[Text(&name)])?, grants, name })
+        let grants = grants.iter().map(Row::texts).collect::<Result<_>>()?;
+        let tokens = sql.rows(&tokens, &[Text(&name)])?.iter().map(Row::texts).collect::<Result<_>>()?;
+        Ok(Account { tokens, grants, name })
     };
     names.into_iter().map(account).collect()
 }

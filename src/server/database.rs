@@ -1,187 +1,64 @@
-//! SQLite or PostgreSQL behind one small interface, with a pool of connections.
+//! The server's database, with a pool of connections.
 
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use postgres::types::{ToSql, Type};
-use rusqlite::types::ValueRef;
+use r2d2::{ManageConnection, Pool};
 
+use super::sql::{Parameter, Sql, postgres_error, sqlite_error};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 
 const FORMAT: i64 = 1;
-const CONNECTIONS: usize = 8;
+const CONNECTIONS: u32 = 8;
+/// How long a request waits for a connection, and the health check.
+const PATIENCE: Duration = Duration::from_secs(25);
+const HEALTH_PATIENCE: Duration = Duration::from_secs(3);
 /// How long a purge waits for readers of the old text, and how often it tries again after that.
 const SCRUB_PATIENCE: Duration = Duration::from_millis(500);
-
-#[derive(Clone, Copy)]
-pub enum Parameter<'a> {
-    Text(&'a str),
-    Number(i64),
-}
-
-/// A row's values as text.
-pub type Row = Vec<String>;
-
-pub enum Sql {
-    Sqlite(rusqlite::Connection),
-    Postgres(Box<postgres::Client>),
-}
+const VERSION: &str = "SELECT version FROM format";
 
 pub struct Database {
-    address: String,
-    /// The idle connections, and how many are in use.
-    pool: Mutex<(Vec<Sql>, usize)>,
-    returned: Condvar,
+    address: Address,
+    pool: Pool<Address>,
     /// SQLite's own waiting is by polling, and would starve a writer under load.
     sqlite_writer: Mutex<()>,
     /// Held by the thread that goes on trying to clear the WAL. Each purge's thread has its turn.
     scrubber: Arc<Mutex<()>>,
 }
 
-fn postgres_error(error: postgres::Error) -> Error {
-    // The detail of an error can quote a row, so only its first line is kept.
-    let cause = error.as_db_error().map(|error| error.message().to_owned());
-    let cause = cause.or_else(|| std::error::Error::source(&error).map(ToString::to_string));
-    Error::Unavailable(format!(
-        "PostgreSQL failed ({}); check that it is up, and --database",
-        cause.unwrap_or(error.to_string())
-    ))
-}
+/// A file's path, or a PostgreSQL URL.
+#[derive(Clone)]
+struct Address(String);
 
-fn sqlite_error(error: rusqlite::Error) -> Error {
-    Error::Unavailable(format!("SQLite failed ({error}); check the file that --database names, and its disk"))
-}
+impl Address {
+    fn is_postgres(&self) -> bool {
+        ["postgres://", "postgresql://"].iter().any(|scheme| self.0.starts_with(scheme))
+    }
 
-impl Sql {
-    /// Parameters are written `$1`, `$2`.
-    pub fn rows(&mut self, sql: &str, parameters: &[Parameter]) -> Result<Vec<Row>> {
-        match self {
-            Self::Sqlite(connection) => {
-                let values = parameters.iter().map(|parameter| match *parameter {
-                    Parameter::Text(text) => rusqlite::types::Value::Text(text.to_owned()),
-                    Parameter::Number(number) => number.into(),
-                });
-                let text = |value: ValueRef| {
-                    value.as_i64().map_or_else(
-                        |_| value.as_str().unwrap_or_default().to_owned(),
-                        |number| number.to_string(),
-                    )
-                };
-                let read = |row: &rusqlite::Row| {
-                    (0..row.as_ref().column_count()).map(|at| row.get_ref(at).map(text)).collect()
-                };
-                let mut statement =
-                    connection.prepare_cached(&sql.replace('$', "?")).map_err(sqlite_error)?;
-                statement
-                    .query_map(rusqlite::params_from_iter(values), read)
-                    .and_then(Iterator::collect)
-                    .map_err(sqlite_error)
-            }
-            Self::Postgres(client) => {
-                let values = parameters.iter().map(|parameter| match parameter {
-                    Parameter::Text(text) => (text as &(dyn ToSql + Sync), Type::TEXT),
-                    Parameter::Number(number) => (number as _, Type::INT8),
-                });
-                let rows = client.query_typed(sql, &values.collect::<Vec<_>>()).map_err(postgres_error)?;
-                let text = |row: &postgres::Row, at| {
-                    row.try_get::<_, i64>(at).map(|number| number.to_string()).or_else(|_| row.try_get(at))
-                };
-                rows.iter()
-                    .map(|row| (0..row.len()).map(|at| text(row, at).map_err(postgres_error)).collect())
-                    .collect()
-            }
+    fn connect_to_postgres(&self) -> Result<Sql> {
+        let mut config: postgres::Config = self.0.parse().map_err(postgres_error)?;
+        if config.get_ssl_mode() == postgres::config::SslMode::Require {
+            return Err(Error::invalid(
+                "okaeri-server has no TLS to PostgreSQL; use a Unix socket, a private network or a tunnel, and leave out sslmode",
+            ));
         }
+        let client = config
+            .connect_timeout(Duration::from_secs(10))
+            .connect(postgres::NoTls)
+            .map_err(postgres_error)?;
+        let mut sql = Sql::Postgres(Box::new(client));
+        // A replica that hangs must not hold a project's lock for good.
+        sql.batch("SET idle_in_transaction_session_timeout = '30s'; SET default_transaction_isolation = 'read committed'")?;
+        Ok(sql)
     }
 
-    /// The first value of each row, for parameters that are all text.
-    pub fn column(&mut self, sql: &str, parameters: &[&str]) -> Result<Vec<String>> {
-        let parameters: Vec<Parameter> = parameters.iter().map(|text| Parameter::Text(text)).collect();
-        Ok(self.rows(sql, &parameters)?.into_iter().filter_map(|row| row.into_iter().next()).collect())
-    }
-
-    /// Inserts rows of `width` values, many to a statement, passing over those that are there.
-    pub fn insert(&mut self, table: &str, width: usize, values: &[Parameter]) -> Result<()> {
-        for values in values.chunks(width * 100) {
-            let rows: Vec<String> = (0..values.len() / width)
-                .map(|row| format!("({})", places(row * width + 1, width)))
-                .collect();
-            self.rows(
-                &format!("INSERT INTO {table} VALUES {} ON CONFLICT DO NOTHING", rows.join(", ")),
-                values,
-            )?;
-        }
-        Ok(())
-    }
-
-    fn batch(&mut self, sql: &str) -> Result<()> {
-        match self {
-            Self::Sqlite(connection) => connection.execute_batch(sql).map_err(sqlite_error),
-            Self::Postgres(client) => client.batch_execute(sql).map_err(postgres_error),
-        }
-    }
-}
-
-/// `$first, ...`, `count` of them.
-pub fn places(first: usize, count: usize) -> String {
-    (first..first + count).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ")
-}
-
-impl Database {
-    /// Creates the tables if they are missing. Replicas may do so at the same moment.
-    pub fn open(address: &str) -> Result<Self> {
-        let database = Self {
-            address: address.to_owned(),
-            pool: Mutex::default(),
-            returned: Condvar::new(),
-            sqlite_writer: Mutex::default(),
-            scrubber: Arc::default(),
-        };
-        database.write(|sql| {
-            let has_tables = match sql {
-                Sql::Sqlite(_) => "SELECT name FROM sqlite_schema WHERE name = 'format'",
-                Sql::Postgres(_) => {
-                    sql.batch("SELECT pg_advisory_xact_lock(7410)")?;
-                    "SELECT tablename::text FROM pg_tables WHERE tablename = 'format' AND schemaname = current_schema()"
-                }
-            };
-            if sql.column(has_tables, &[])?.is_empty() {
-                sql.batch(include_str!("schema.sql"))?;
-                sql.insert("format", 1, &[Parameter::Number(FORMAT)])?;
-            }
-            match sql.column("SELECT version FROM format", &[])?.pop().and_then(|version| version.parse().ok()) {
-                Some(FORMAT) => Ok(()),
-                _ => Err(Error::invalid("the database is from a newer okaeri-server, and was left untouched; upgrade this one")),
-            }
-        })?;
-        Ok(database)
-    }
-
-    pub fn is_postgres(&self) -> bool {
-        ["postgres://", "postgresql://"].iter().any(|scheme| self.address.starts_with(scheme))
-    }
-
-    fn connect(&self) -> Result<Sql> {
-        if self.is_postgres() {
-            let mut config: postgres::Config = self.address.parse().map_err(postgres_error)?;
-            if config.get_ssl_mode() == postgres::config::SslMode::Require {
-                return Err(Error::invalid(
-                    "okaeri-server has no TLS to PostgreSQL; use a Unix socket, a private network or a tunnel, and leave out sslmode",
-                ));
-            }
-            let mut client = config
-                .connect_timeout(Duration::from_secs(10))
-                .connect(postgres::NoTls)
-                .map_err(postgres_error)?;
-            // A replica that hangs must not hold a project's lock for good.
-            let settings = "SET idle_in_transaction_session_timeout = '30s'; SET default_transaction_isolation = 'read committed'";
-            client.batch_execute(settings).map_err(postgres_error)?;
-            return Ok(Sql::Postgres(Box::new(client)));
-        } else if self.address.contains("://") {
+    fn connect_to_sqlite(&self) -> Result<Sql> {
+        if self.0.contains("://") {
             return Err(Error::invalid("--database is a file's path, or a URL that starts with postgres://"));
         }
-        let path = Path::new(&self.address);
+        let path = Path::new(&self.0);
         // Closing a second handle of the file would drop this process's SQLite locks on it.
         if !path.exists() {
             files::open_disposable(path).at("create", path)?;
@@ -192,26 +69,82 @@ impl Database {
         sql.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
         Ok(sql)
     }
+}
+
+impl ManageConnection for Address {
+    type Connection = Sql;
+    type Error = Error;
+
+    fn connect(&self) -> Result<Sql> {
+        if self.is_postgres() { self.connect_to_postgres() } else { self.connect_to_sqlite() }
+    }
+
+    /// PostgreSQL may have restarted since.
+    fn is_valid(&self, sql: &mut Sql) -> Result<()> {
+        sql.batch("")
+    }
+
+    /// A panic may have left a transaction open.
+    fn has_broken(&self, sql: &mut Sql) -> bool {
+        match sql {
+            Sql::Sqlite(connection) => !connection.is_autocommit(),
+            Sql::Postgres(client) => client.is_closed() || std::thread::panicking(),
+        }
+    }
+}
+
+/// Replicas may do this at the same moment.
+fn create_tables(sql: &mut Sql) -> Result<()> {
+    let has_tables = match sql {
+        Sql::Sqlite(_) => {
+            sql.batch("BEGIN IMMEDIATE")?;
+            "SELECT name FROM sqlite_schema WHERE name = 'format'"
+        }
+        Sql::Postgres(_) => {
+            sql.batch("BEGIN; SELECT pg_advisory_xact_lock(7410)")?;
+            "SELECT tablename::text FROM pg_tables WHERE tablename = 'format' AND schemaname = current_schema()"
+        }
+    };
+    if sql.column(has_tables, &[])?.is_empty() {
+        sql.batch(include_str!("schema.sql"))?;
+        sql.insert("format", 1, &[Parameter::Number(FORMAT)])?;
+    }
+    if sql.number(VERSION, &[])? != Some(FORMAT) {
+        return Err(Error::invalid(
+            "the database is from a newer okaeri-server, and was left untouched; upgrade this one",
+        ));
+    }
+    sql.batch("COMMIT")
+}
+
+impl Database {
+    pub fn open(address: &str) -> Result<Self> {
+        let address = Address(address.to_owned());
+        // The pool would go on trying a wrong address, where this says at once what is wrong.
+        create_tables(&mut address.connect()?)?;
+        let pool = Pool::builder().max_size(CONNECTIONS).min_idle(Some(0)).connection_timeout(PATIENCE);
+        Ok(Self {
+            pool: pool.build_unchecked(address.clone()),
+            address,
+            sqlite_writer: Mutex::default(),
+            scrubber: Arc::default(),
+        })
+    }
+
+    pub fn is_postgres(&self) -> bool {
+        self.address.is_postgres()
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.pool.get_timeout(HEALTH_PATIENCE).is_ok_and(|mut sql| sql.number(VERSION, &[]).is_ok())
+    }
 
     pub fn read<T>(&self, work: impl FnOnce(&mut Sql) -> Result<T>) -> Result<T> {
-        let pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut pool = self
-            .returned
-            .wait_while(pool, |(_, busy)| *busy == CONNECTIONS)
-            .unwrap_or_else(PoisonError::into_inner);
-        pool.1 += 1;
-        let (idle, mut lease) = (pool.0.pop(), Lease(self, None));
-        drop(pool);
-        let mut sql = idle.map_or_else(|| self.connect(), Ok)?;
-        let outcome = work(&mut sql);
-        match &outcome {
-            // When the database has restarted, the other connections are dead too.
-            Err(error) if !error.is_refusal() => {
-                self.pool.lock().unwrap_or_else(PoisonError::into_inner).0.clear()
-            }
-            _ => lease.1 = Some(sql),
-        }
-        outcome
+        let mut sql = self
+            .pool
+            .get()
+            .map_err(|error| Error::Unavailable(format!("the database does not answer: {error}")))?;
+        work(&mut sql)
     }
 
     /// Runs `work` in one transaction.
@@ -233,10 +166,10 @@ impl Database {
             return self.read(|sql| sql.batch("VACUUM changes")).map(|()| true);
         }
         let _turn = self.sqlite_writer.lock();
-        if clear_wal(&self.address, SCRUB_PATIENCE)? {
+        if clear_wal(&self.address.0, SCRUB_PATIENCE)? {
             return Ok(true);
         }
-        let address = self.address.clone();
+        let address = self.address.0.clone();
         let scrubber = self.scrubber.clone();
         std::thread::spawn(move || {
             let _turn = scrubber.lock();
@@ -256,16 +189,4 @@ fn clear_wal(path: &str, patience: Duration) -> Result<bool> {
         connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))
     };
     clear().map(|is_blocked| !is_blocked).map_err(sqlite_error)
-}
-
-/// Gives a place in the pool back, even after a panic.
-struct Lease<'a>(&'a Database, Option<Sql>);
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        let mut pool = self.0.pool.lock().unwrap_or_else(PoisonError::into_inner);
-        pool.0.extend(self.1.take());
-        pool.1 -= 1;
-        self.0.returned.notify_one();
-    }
 }

@@ -43,13 +43,13 @@ pub struct Admitted {
 pub async fn note(request: Request, next: Next) -> Response {
     let route =
         request.extensions().get::<MatchedPath>().map_or("-".to_owned(), |route| route.as_str().to_owned());
-    let (start, method) =
-        (Instant::now(), [Method::GET, Method::POST].into_iter().find(|method| method == request.method()));
+    let start = Instant::now();
+    let method = [Method::GET, Method::POST].into_iter().find(|method| method == request.method());
     let response = next.run(request).await;
     let (user, project) =
         response.extensions().get::<(String, String)>().cloned().unwrap_or(("-".to_owned(), "-".to_owned()));
-    let (time, method) =
-        (chrono::Utc::now().format("%FT%TZ"), method.as_ref().map_or("OTHER", Method::as_str));
+    let time = chrono::Utc::now().format("%FT%TZ");
+    let method = method.as_ref().map_or("OTHER", Method::as_str);
     let line = format!(
         "{time} {method} {route} {} {}ms user={user} project={project}\n",
         response.status().as_u16(),
@@ -79,7 +79,8 @@ pub async fn admit(
     next: Next,
 ) -> Result<Response, Refusal> {
     let name = request.extract_parts::<Path<String>>().await.map_or(String::new(), |name| name.0);
-    let (token, shared) = (http::bearer(request.headers()).map(str::to_owned), server.clone());
+    let token = http::bearer(request.headers()).map(str::to_owned);
+    let shared = server.clone();
     let scope = if name == wire::USER_SPACE { Scope::User } else { Scope::Project };
     let found = http::blocking(move || {
         let Some(token) = token else { return Ok(None) };

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::database::Parameter::{Number, Text};
-use super::database::{Row, Sql, places};
+use super::sql::Parameter::{Number, Text};
+use super::sql::{Row, Sql, places};
 use crate::error::{Error, Result};
 use crate::record::{Action, Body, Change, ChangeId, Origin, PARENTS, Relation, Scope, digest};
 use crate::team::wire::{self, Pulled, Refused};
@@ -34,17 +34,18 @@ fn change_of(row: &Row) -> Result<Value> {
             Error::Unavailable("a stored change cannot be read; restore the database".to_owned())
         })
     };
-    let mut change = read(&row[0])?;
-    if !row[1].is_empty() {
-        change["body"] = read(&row[1])?;
+    let mut change = read(row.text(0)?)?;
+    if !row.text(1)?.is_empty() {
+        change["body"] = read(row.text(1)?)?;
     }
     Ok(change)
 }
 
 /// The changes that may enter a stream of `scope` from `user`, and the others with their reasons.
 pub fn admit(values: &[Value], scope: Scope, user: &str) -> (Vec<Change>, Vec<Refused>) {
-    let (mut changes, mut refused, mut gaps) =
-        (Vec::new(), Vec::new(), HashMap::<&str, Vec<ChangeId>>::new());
+    let mut changes = Vec::new();
+    let mut refused = Vec::new();
+    let mut gaps = HashMap::<&str, Vec<ChangeId>>::new();
     for value in values {
         let parents: Vec<ChangeId> = serde_json::from_value(value["parents"].clone()).unwrap_or_default();
         // A change that builds on a refused one still outdates what that one did.
@@ -78,8 +79,7 @@ pub fn admit(values: &[Value], scope: Scope, user: &str) -> (Vec<Change>, Vec<Re
 
 impl Log<'_> {
     pub fn head(&mut self) -> Result<i64> {
-        let head = self.sql.column("SELECT head FROM projects WHERE name = $1", &[self.project])?.pop();
-        Ok(head.and_then(|head| head.parse().ok()).unwrap_or(0))
+        Ok(self.sql.number("SELECT head FROM projects WHERE name = $1", &[Text(self.project)])?.unwrap_or(0))
     }
 
     /// Makes other writers of the project, on any replica, wait until this transaction ends.
@@ -97,7 +97,7 @@ impl Log<'_> {
                 &[Text(self.project), Number(seq)],
             )?
             .pop();
-        Ok(row.map(|row| format!("{seq}-{}", row[0])))
+        row.map(|row| Ok(format!("{seq}-{}", row.text(0)?))).transpose()
     }
 
     /// Names the end of the log, and with it all that came before.
@@ -117,17 +117,17 @@ impl Log<'_> {
     }
 
     pub fn after(&mut self, after: i64, limit: usize) -> Result<Pulled> {
-        let (mut page, mut bytes) =
-            (Pulled { changes: Vec::new(), next: after, more: true, witness: None }, 0);
+        let mut page = Pulled { changes: Vec::new(), next: after, more: true, witness: None };
+        let mut bytes = 0;
         let statement = "SELECT envelope, body, seq FROM changes WHERE project = $1 AND seq > $2 AND seq <= $2 + $3 ORDER BY seq";
         let head = self.head()?;
         while page.next < head && page.changes.len() < limit && bytes < wire::PAGE_BYTES {
             let before = page.next;
             for row in self.sql.rows(statement, &[Text(self.project), Number(page.next), Number(ROWS)])? {
                 if page.changes.len() < limit && bytes < wire::PAGE_BYTES {
-                    bytes += row[0].len() + row[1].len();
+                    bytes += row.text(0)?.len() + row.text(1)?.len();
                     page.changes.push(change_of(&row)?);
-                    page.next = row[2].parse().unwrap_or(head);
+                    page.next = row.number(2)?;
                 }
             }
             page.next = if page.next == before { before + ROWS } else { page.next };
@@ -181,7 +181,9 @@ impl Log<'_> {
             purged.insert(change.record.to_string());
             terms.push((term, change.record.clone()));
         }
-        let (head, stamp, mut rows) = (self.head()?, ChangeId::random(), Vec::new());
+        let head = self.head()?;
+        let stamp = ChangeId::random();
+        let mut rows = Vec::new();
         for mut change in changes {
             let body = change.body.take().filter(|_| !purged.contains(change.record.as_str()));
             let replaced =

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    okaeri::server::main()
+    okaeri::server_main()
 }

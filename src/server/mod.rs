@@ -6,6 +6,7 @@ mod door;
 mod log;
 mod remember;
 mod routes;
+mod sql;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -127,9 +128,9 @@ fn run(Arguments { database, json, command }: Arguments) -> Result<()> {
             show(&name, database.write(|sql| access::add_token(sql, &name))?)
         }
         Command::User(User::List) => {
-            let (accounts, pairs) = (database.read(access::accounts)?, |rows: &[Vec<String>]| {
-                rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join(", ")
-            });
+            let accounts = database.read(access::accounts)?;
+            let pairs =
+                |rows: &[Vec<String>]| rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join(", ");
             let lines = accounts.iter().map(|account| {
                 format!(
                     "{}\n  tokens: {}\n  grants: {}",

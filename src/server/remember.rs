@@ -7,13 +7,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::access::Bearer;
-use super::database::Parameter::Text;
 use super::log::{Log, superseding, terms_of};
+use super::sql::Parameter::Text;
 use crate::error::{Error, Result};
 use crate::guard;
 use crate::memory::{Caller, Memory, Request, not_a_field};
+use crate::record::Project;
 use crate::record::{Body, Change, Fields, Kind, Origin, ProjectId, Scope, digest};
-use crate::store::Project;
+use crate::render;
 
 const LOADED: usize = 2_000;
 
@@ -29,7 +30,8 @@ pub fn remember(
             "only {scope}-scope records are kept here, and no answers or checkpoints; leave out scope and kind"
         )));
     }
-    let (request, project) = (Request::of(&fields)?, ProjectId::derived(&[log.project]));
+    let request = Request::of(&fields)?;
+    let project = ProjectId::derived(&[log.project]);
     let fields = Fields { scope: Some(scope), idempotency_key: None, ..fields };
     let caller = Caller {
         now: chrono::SubsecRound::trunc_subsecs(chrono::Local::now(), 3).fixed_offset(),
@@ -58,18 +60,13 @@ pub fn remember(
         .map(|(_, id)| id.trim().trim_matches(['[', ']']).to_lowercase())
         .chain(earlier.map(str::to_owned));
     let changes = neighbourhood(log, named.collect(), &body)?;
-    let (start, mut saved) = memory.write(|writer| {
-        for change in changes {
-            writer.transaction.append(Change { project: project.for_scope(scope), ..change })?;
-        }
-        Ok((
-            writer.store.last_seq()?,
-            earlier.map_or_else(|| writer.remember(&fields), |id| writer.repeat(id))?,
-        ))
+    let changes =
+        changes.into_iter().map(|change| Change { project: project.for_scope(scope), ..change }).collect();
+    let (mut saved, made) = memory.write_after(changes, |writer| match earlier {
+        Some(id) => writer.repeat(id),
+        None => writer.remember(&fields),
     })?;
-    log.append(
-        memory.store.changes_after(start, None, u32::MAX)?.into_iter().map(|(_, change)| change).collect(),
-    )?;
+    log.append(made)?;
     if let Some(request) = &request {
         log.sql.insert(
             "requests",
@@ -78,13 +75,15 @@ pub fn remember(
         )?;
     }
     saved.warnings.extend(unknown.iter().map(|key| not_a_field(key)));
-    memory.saved_json(&saved)
+    render::saved_json(&memory, &saved)
 }
 
 /// The changes of the records that are named or have the text or key of `body`, and in turn of
 /// those that they link to, share a key with, or were replaced by.
 fn neighbourhood(log: &mut Log, mut waiting: Vec<String>, body: &Body) -> Result<Vec<Change>> {
-    let (mut terms, mut seen, mut changes) = (Vec::from_iter(terms_of(body)), HashSet::new(), Vec::new());
+    let mut terms = Vec::from_iter(terms_of(body));
+    let mut seen = HashSet::new();
+    let mut changes = Vec::new();
     loop {
         terms.retain(|term| seen.insert(term.clone()));
         waiting.extend(log.holding(&terms.iter().map(String::as_str).collect::<Vec<_>>())?);

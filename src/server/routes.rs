@@ -39,10 +39,7 @@ pub fn router(server: Arc<Server>) -> Router {
 }
 
 async fn health(State(server): State<Arc<Server>>) -> Reply<Value> {
-    let is_up = http::blocking(move || {
-        Ok(server.database.read(|sql| sql.column("SELECT version FROM format", &[])).is_ok())
-    })
-    .await?;
+    let is_up = http::blocking(move || Ok(server.database.is_up())).await?;
     is_up
         .then(|| Json(json!({"status": "ok"})))
         .ok_or_else(|| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the database does not answer"))
@@ -82,8 +79,8 @@ async fn pull(
 }
 
 fn parse<T: serde::de::DeserializeOwned>(body: &[u8], example: &str) -> Result<T, Error> {
-    let text = crate::text::decode::characters(body)?;
-    serde_json::from_str(&text).map_err(|error| {
+    // PowerShell sends a file with its byte-order mark.
+    serde_json::from_str(&crate::files::decode(body)?).map_err(|error| {
         Error::Invalid(format!(
             "the body is not JSON such as {example} (line {}, column {})",
             error.line(),

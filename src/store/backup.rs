@@ -6,10 +6,11 @@ use std::time::{Duration, SystemTime};
 
 use chrono::NaiveDate;
 
+use super::Store;
 use super::maintain::remove_database;
-use super::{Home, Store};
 use crate::error::{AtPath, Result};
 use crate::files;
+use crate::home::Home;
 
 const DAILY: &str = "daily-";
 const DAILY_BACKUPS: usize = 3;

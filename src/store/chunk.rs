@@ -4,6 +4,8 @@
 //! postings (4 bytes), and for each the passage (4 bytes) and its bits (2 bytes). A *chunk* is
 //! groups in the order of their keys, and the groups of one key never stand in two chunks.
 
+use std::hash::Hasher;
+
 use super::Posting;
 use crate::text::variant;
 
@@ -50,11 +52,10 @@ pub fn posting(&[a, b, c, d, e, f]: &Entry) -> Posting {
 
 /// A term and its variants have one key, so one lookup finds them all. The hash is FNV-1a.
 pub fn key(term: &[u8]) -> u32 {
-    let family = variant::family(term);
-    let hash = family
-        .iter()
-        .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193));
-    hash >> (32 - KEY_BITS)
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(variant::family(term));
+    // Its low bits are the ones that the last byte reaches.
+    hasher.finish() as u32 & ((1 << KEY_BITS) - 1)
 }
 
 /// Stops at the first group that is cut short.
@@ -86,7 +87,8 @@ pub fn pack<'a>(groups: impl Iterator<Item = Group<'a>>) -> Vec<(u32, Vec<u8>)> 
     let mut groups: Vec<_> = groups.map(|group| (key(group.term), group)).collect();
     // The stable sort merges the stretches that are in order already.
     groups.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.term.cmp(b.1.term)));
-    let (mut chunks, mut family) = (Vec::<(u32, Vec<u8>)>::new(), Vec::new());
+    let mut chunks = Vec::<(u32, Vec<u8>)>::new();
+    let mut family = Vec::new();
     for of_key in groups.chunk_by(|a, b| a.0 == b.0) {
         family.clear();
         for of_term in of_key.chunk_by(|a, b| a.1.term == b.1.term) {

@@ -7,9 +7,10 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
 
-use super::{file_system, maintain};
+use super::maintain;
 use crate::error::{AtPath, Error, Result};
 use crate::files;
+use crate::home::file_system;
 use crate::text::tokenizer;
 
 /// `user_version` is the format times 1,000 plus the tokenizer's version, so that one read of

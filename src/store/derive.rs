@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use rusqlite::params;
 
 use super::records::fingerprint;
-use super::{Mark, Shelf, Store, Transaction, from_json, to_json};
+use super::{Mark, Store, Transaction, from_json, to_json};
 use crate::error::Result;
+use crate::record::Shelf;
 use crate::record::{Body, Lineage, ProjectId, Record, RecordId, Relation};
 
 /// A reminder that has not been shown yet has no last day.
@@ -172,12 +173,15 @@ impl Transaction<'_> {
         };
         let passage = if live { Some(self.index(&record, n)?) } else { None };
         self.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 n,
                 record.id.as_str(),
                 record.project.as_str(),
                 body.kind.as_str(),
+                body.layer.as_str(),
+                record.scope.as_str(),
+                !record.rival_changes.is_empty(),
                 seq,
                 is_whole,
                 live,

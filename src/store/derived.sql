@@ -5,7 +5,7 @@
 -- there, highest first. `starts` and `ends` bound the days on which it comes up as a reminder.
 -- `whole` is `Lineage::is_whole`, and no proposal stands above the version in `doc`. A record `waits`
 -- for the person if it is unconfirmed, has a proposal, or would replace a confirmed one.
-CREATE TABLE records(n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, project TEXT, kind TEXT, seq INT, whole INT, live INT, waits INT, shelf TEXT, rank INT, starts TEXT, ends TEXT, fingerprint INT, fact_key TEXT, source TEXT, passage INT, doc TEXT);
+CREATE TABLE records(n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, project TEXT, kind TEXT, layer TEXT, scope TEXT, rivals INT, seq INT, whole INT, live INT, waits INT, shelf TEXT, rank INT, starts TEXT, ends TEXT, fingerprint INT, fact_key TEXT, source TEXT, passage INT, doc TEXT);
 CREATE INDEX by_kind ON records(project, kind, seq);
 CREATE INDEX by_shelf ON records(shelf, project, rank, starts) WHERE shelf NOTNULL;
 CREATE INDEX by_date ON records(project, starts, ends, shelf) WHERE starts NOTNULL;

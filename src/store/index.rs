@@ -25,7 +25,8 @@ impl Store {
     pub fn passages_of(&self, record: &RecordId) -> Result<Vec<(u32, Range<usize>)>> {
         let sql = "SELECT p.id, start, end, p.record = n FROM records r JOIN passages p ON p.id >= r.passage WHERE r.id = ? ORDER BY p.id";
         let mut statement = self.connection.prepare_cached(sql)?;
-        let (mut rows, mut passages) = (statement.query([record.as_str()])?, Vec::new());
+        let mut rows = statement.query([record.as_str()])?;
+        let mut passages = Vec::new();
         while let Some(row) = rows.next()?.filter(|row| row.get(3).unwrap_or(false)) {
             passages.push((row.get(0)?, row.get::<_, u32>(1)? as usize..row.get::<_, u32>(2)? as usize));
         }
@@ -65,9 +66,11 @@ impl Store {
 impl Transaction<'_> {
     /// Indexes the record of row `n`, and returns the first of its passages' consecutive ids.
     pub(super) fn index(&self, record: &Record, n: i64) -> Result<u32> {
-        let (passages, first) = (passages(&record.body), self.last_passage()? + 1);
+        let passages = passages(&record.body);
+        let first = self.last_passage()? + 1;
         for (passage, id) in passages.iter().zip(first..) {
-            let (start, end) = (passage.span.start as u32, passage.span.end as u32);
+            let start = passage.span.start as u32;
+            let end = passage.span.end as u32;
             self.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", params![id, n, start, end])?;
         }
         let mut entries = Vec::with_capacity(passages.iter().map(|passage| passage.terms.len()).sum());

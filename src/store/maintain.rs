@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::types::Value;
 
-use super::{Access, Home, PATIENCE, Store, Transaction, VERSION, check_version, connect_for_writing, lock};
+use super::{Access, PATIENCE, Store, Transaction, VERSION, check_version, connect_for_writing};
 use crate::error::{Error, Result};
+use crate::home::{Home, lock};
 
 const DERIVED_TABLES: [&str; 6] = ["records", "links", "tallies", "passages", "runs", "postings"];
 
@@ -42,7 +43,7 @@ impl Store {
         let version: i64 = store.connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
         store.back_up(&format!("format-{version}"))?;
         store.mirror_off_switches()?;
-        if super::file_system::shared_sort(home.folder()).is_some() {
+        if crate::home::file_system::shared_sort(home.folder()).is_some() {
             // This fails while another process has the store open, and `doctor` then names the folder.
             let _ = store.connection.query_row("PRAGMA journal_mode = DELETE", [], |_| Ok(()));
         }
@@ -76,7 +77,8 @@ impl Store {
         self.ensure_sound()?;
         let lock = self.lock()?;
         let transaction = self.begin(&lock)?;
-        let (before, records) = (transaction.derived_digest().ok(), transaction.derive_all()?);
+        let before = transaction.derived_digest().ok();
+        let records = transaction.derive_all()?;
         let were_equal = before == Some(transaction.derived_digest()?);
         transaction.commit().map(|()| (records, were_equal))
     }
@@ -90,7 +92,7 @@ impl Store {
             sum = sum.wrapping_add(hasher.finish());
         };
         for sql in [
-            "SELECT id, project, kind, seq, whole, live, waits, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
+            "SELECT id, project, kind, layer, scope, rivals, seq, whole, live, waits, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
             "SELECT * FROM links",
             "SELECT * FROM tallies WHERE n != 0",
         ] {

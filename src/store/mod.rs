@@ -1,17 +1,11 @@
-//! Everything that okaeri keeps on this machine, and all local SQL.
-
-pub mod activity;
+//! The database, its index and its backups, and all local SQL. Only the verbs use it.
 mod backup;
-pub mod bookkeeping;
 mod chunk;
 mod clock;
 mod confirmed;
 mod connection;
 mod derive;
-pub mod file_system;
-mod home;
 mod index;
-pub mod lock;
 mod log;
 mod maintain;
 mod marks;
@@ -35,16 +29,15 @@ use connection::{
     VERSION, begin_reading, can_write, check_version, connect, connect_for_reading, connect_for_writing,
     create, empty, end_reading, turn_to_writing,
 };
-pub use home::Home;
 pub use marks::Mark;
 pub use posting::{Posting, question_term};
-pub use projects::{Checkout, Project};
 pub use records::{Row, Sieve, Stored};
 pub use runs::Run;
 use rusqlite::{Connection, Params};
-pub use shelf::Shelf;
+pub use shelf::Seasons;
 
 use crate::error::{AtPath, Error, Result};
+use crate::home::{Home, lock};
 use crate::record::RecordId;
 
 /// How long a command waits for the lock. Hooks bring a much shorter patience of their own.
@@ -57,6 +50,17 @@ pub struct Store {
     access: Access,
     /// The most versions of one record that were read by the last transaction that derived any.
     versions_read: Cell<usize>,
+}
+
+/// How the verbs outside `memory` reach a memory's store. It takes an import from this module, which
+/// the front ends may not have.
+pub trait HasStore {
+    fn store(&self) -> &Store;
+}
+
+/// The same for a writer's transaction.
+pub trait HasTransaction {
+    fn transaction(&self) -> &Transaction<'_>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,11 +78,10 @@ impl Store {
     /// reads as empty. All reads up to the first write see one moment of the store.
     pub fn open(home: &Home, patience: Duration) -> Result<Self> {
         let path = home.database();
-        let (connection, access) = match path.try_exists().at("read", &path)? {
-            true => (connect_for_reading(&path, patience)?, Access::Reading),
-            false => (empty()?, Access::Absent),
-        };
-        Ok(Self::over(connection, home, patience, access))
+        if !path.try_exists().at("read", &path)? {
+            return Ok(Self::over(empty()?, home, patience, Access::Absent));
+        }
+        Ok(Self::over(connect_for_reading(&path, patience)?, home, patience, Access::Reading))
     }
 
     fn over(connection: Connection, home: &Home, patience: Duration, access: Access) -> Self {
@@ -131,7 +134,8 @@ impl Store {
     pub fn rehearse(&mut self) -> Result<()> {
         let mut copy = Connection::open_in_memory()?;
         rusqlite::backup::Backup::new(&self.connection, &mut copy)?.step(-1)?;
-        (self.connection, self.access) = (copy, Access::Rehearsing);
+        self.connection = copy;
+        self.access = Access::Rehearsing;
         Ok(())
     }
 

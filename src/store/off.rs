@@ -4,9 +4,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Checkout, Home, Store};
+use super::Store;
 use crate::error::{AtPath, Result};
 use crate::files;
+use crate::home::Home;
+use crate::record::Checkout;
 use crate::record::digest;
 
 fn marker(home: &Home, name: &str) -> PathBuf {

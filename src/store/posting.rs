@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::record::{Body, Kind, Layer, digest};
-use crate::text::conversation::{self, Speaker};
-use crate::text::{passage, tokenizer};
+use crate::searchable::{self, Part};
+use crate::text::tokenizer;
 
 const K1: f32 = 0.8;
 const B: f32 = 0.4;
@@ -89,21 +89,16 @@ pub(super) struct Passage {
 
 /// The same body always gives the same passages, which is how its entries are found to remove them.
 pub(super) fn passages(body: &Body) -> Vec<Passage> {
-    let spans = spans(body);
-    let words = Words((spans.len() > 1).then(RefCell::default));
+    let parts = searchable::parts(body);
+    let words = Words((parts.len() > 1).then(RefCell::default));
     let embedder =
         EmbedderBuilder::<Words, Words>::with_avgdl(AVERAGE_TERMS).k1(K1).b(B).tokenizer(words).build();
     let is_checkpoint = body.kind == Kind::Checkpoint;
     let flags = if body.layer == Layer::Cold { COLD } else { 0 } | if is_checkpoint { CHECKPOINT } else { 0 };
     let mut passages = Vec::new();
-    for (span, speech) in spans {
-        let mut parts = vec![&body.text[span.clone()]];
-        if passages.is_empty() && !body.is_snapshot() {
-            let labels = [&body.context, &body.fact_key, &body.result].into_iter().flatten();
-            parts.extend(labels.chain(&body.tags).chain(&body.answers).map(String::as_str));
-        }
-        parts.extend(body.title.as_deref().filter(|_| !is_checkpoint || passages.is_empty()));
-        let words = embedder.embed(&parts.join("\n")).0.into_iter().zip((0..POSITIONS).cycle());
+    for Part { span, text, is_agent_speech } in parts {
+        let speech = if is_agent_speech { AGENT_SPEECH } else { 0 };
+        let words = embedder.embed(&text).0.into_iter().zip((0..POSITIONS).cycle());
         let mut terms: Vec<_> = words
             .map(|(term, position)| {
                 let weight = ((term.value * WEIGHT_SCALE).round() as u16).clamp(1, WEIGHT);
@@ -120,20 +115,4 @@ pub(super) fn passages(body: &Body) -> Vec<Passage> {
         passages.push(Passage { span, terms });
     }
     passages
-}
-
-fn spans(body: &Body) -> Vec<(Range<usize>, u16)> {
-    let unmarked = |spans: Vec<Range<usize>>| spans.into_iter().map(|span| (span, 0)).collect();
-    if body.is_snapshot() {
-        let of_turn = |(speaker, turn): (Speaker, Range<usize>)| {
-            let speech = if speaker == Speaker::Agent { AGENT_SPEECH } else { 0 };
-            let spans = passage::pack(&body.text[turn.clone()], passage::PASSAGE_BYTES);
-            spans.into_iter().map(move |span| (turn.start + span.start..turn.start + span.end, speech))
-        };
-        conversation::read(&body.text).into_iter().flat_map(of_turn).collect()
-    } else if body.kind == Kind::Checkpoint {
-        unmarked(passage::pack(&body.text, passage::PASSAGE_BYTES))
-    } else {
-        unmarked(passage::passages(&body.text))
-    }
 }

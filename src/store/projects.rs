@@ -4,32 +4,7 @@ use rusqlite::params;
 
 use super::{Store, Transaction, id};
 use crate::error::Result;
-use crate::record::{ProjectId, RecordId};
-
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Project {
-    pub id: ProjectId,
-    pub name: String,
-    /// okaeri is switched off here.
-    pub off: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Checkout {
-    /// `None` until it is saved.
-    pub n: Option<i64>,
-    pub project: ProjectId,
-    /// A repository's common git directory, or a folder outside git.
-    pub path: String,
-    /// What the file system knows `path` by, whatever it is renamed to.
-    pub identity: String,
-    pub git: bool,
-    pub remote: Option<String>,
-    /// A commit that the repository holds.
-    pub witness: Option<String>,
-    /// The user linked it, so no change of remote takes it elsewhere.
-    pub pinned: bool,
-}
+use crate::record::{Checkout, Project, ProjectId, RecordId};
 
 fn project(row: &rusqlite::Row) -> Result<Project> {
     Ok(Project { id: id(row, 0)?, name: row.get(1)?, off: row.get(2)? })

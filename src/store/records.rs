@@ -44,24 +44,11 @@ pub(super) fn fingerprint(project: &ProjectId, body: &Body) -> i64 {
         Some(question) => super::question_term(question),
         None => body.plain_text(),
     };
-    let mut hasher = Fnv(0xcbf2_9ce4_8422_2325);
+    // The standard hasher may change between Rust releases, and this value is stored.
+    let mut hasher = fnv::FnvHasher::default();
     hasher.write(project.as_str().as_bytes());
     hasher.write(text.as_bytes());
     hasher.finish() as i64
-}
-
-/// FNV-1a. The standard hasher may change between Rust releases, and this value is stored.
-struct Fnv(u64);
-
-impl Hasher for Fnv {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 =
-            bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
 }
 
 impl Store {
@@ -175,24 +162,24 @@ impl Store {
         mut visit: impl FnMut(Stored) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         // Only the index is sorted, so memory stays small however long the texts are.
-        let mut sql =
-            "SELECT n FROM records r WHERE project IN (?1, ?2) AND (?3 ISNULL OR kind = ?3)".to_owned();
-        // These are okaeri's own words, never a user's.
-        let marks = sieve
-            .layer
-            .map(|layer| format!(r#""layer":"{layer}""#))
-            .into_iter()
-            .chain(sieve.scope.map(|scope| format!(r#""scope":"{scope}""#)));
-        sql.extend(marks.map(|mark| format!(" AND instr(doc, '{mark}')")));
+        let mut sql = "SELECT n FROM records r WHERE project IN (?1, ?2)
+            AND (?3 ISNULL OR kind = ?3) AND (?4 ISNULL OR layer = ?4) AND (?5 ISNULL OR scope = ?5)"
+            .to_owned();
         sql += match sieve.status {
             Some(Status::Forgotten | Status::Superseded) => " AND NOT live",
             Some(Status::Conflict) => {
-                " AND (kind IN ('summary', 'chain') OR instr(doc, 'rival_changes') OR EXISTS (SELECT 1 FROM records WHERE fact_key = r.fact_key AND n != r.n))"
+                " AND (kind IN ('summary', 'chain') OR rivals OR EXISTS (SELECT 1 FROM records WHERE fact_key = r.fact_key AND n != r.n))"
             }
             Some(Status::Stale | Status::Verified) => " AND (kind IN ('summary', 'chain') OR source NOTNULL)",
             Some(Status::Unverified) | None => "",
         };
-        let parameters = params![projects[0].as_str(), projects[1].as_str(), sieve.kind.map(Kind::as_str)];
+        let parameters = params![
+            projects[0].as_str(),
+            projects[1].as_str(),
+            sieve.kind.map(Kind::as_str),
+            sieve.layer.map(Layer::as_str),
+            sieve.scope.map(Scope::as_str)
+        ];
         let rows = self.rows(&(sql + " ORDER BY seq DESC"), parameters, |row| Ok(Row(row.get(0)?)))?;
         for row in rows {
             if let Some(stored) = self.record_at(row)?
@@ -206,7 +193,7 @@ impl Store {
 
     /// The least recently changed first.
     pub fn live_and_not_cold(&self, projects: &[ProjectId; 2]) -> Result<Vec<RecordId>> {
-        let sql = r#"SELECT id FROM records WHERE project IN (?, ?) AND live AND NOT instr(doc, '"layer":"cold"') ORDER BY seq"#;
+        let sql = "SELECT id FROM records WHERE project IN (?, ?) AND live AND layer != 'cold' ORDER BY seq";
         self.rows(sql, [projects[0].as_str(), projects[1].as_str()], |row| id(row, 0))
     }
 

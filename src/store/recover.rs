@@ -8,10 +8,10 @@ use rusqlite::types::Value;
 
 use super::connection::is_format_1;
 use super::maintain::{remove_database, with_sidecars};
-use super::{
-    Checkout, Home, Mark, PATIENCE, Store, Transaction, VERSION, check_version, connect, create, lock,
-};
+use super::{Mark, PATIENCE, Store, Transaction, VERSION, check_version, connect, create};
 use crate::error::{AtPath, Error, Result};
+use crate::home::{Home, lock};
+use crate::record::Checkout;
 use crate::record::{Change, ProjectId};
 
 /// The start of the name under which a damaged store is kept among the backups.
@@ -33,7 +33,8 @@ impl Store {
     /// With `from_backup`, starts from the newest sound backup and adds what can still be read.
     /// Without, the damaged file's log must be whole. Either way that file is kept, as `label`.
     pub fn recover(home: &Home, from_backup: bool, label: &str) -> Result<Recovered> {
-        let (_lock, path) = (lock::exclusive(&home.lock(), PATIENCE)?, home.database());
+        let _lock = lock::exclusive(&home.lock(), PATIENCE)?;
+        let path = home.database();
         let draft = path.with_extension("recovered");
         remove_database(&draft);
         let is_sound = |backup: &PathBuf| {
@@ -66,7 +67,8 @@ impl Store {
                 return check_version(&damaged).and(Err(Error::NeedsUpgrade));
             }
             Ok(damaged) if backup.is_some() && backup == lost => {
-                let (salvaged, new) = (salvage(&damaged, &transaction, true)?, Self::open(home, PATIENCE)?);
+                let salvaged = salvage(&damaged, &transaction, true)?;
+                let new = Self::open(home, PATIENCE)?;
                 for project in new.projects()?.iter().filter(|project| project.off) {
                     switch_off(&project.id, &transaction)?;
                 }
@@ -157,8 +159,12 @@ fn keep(home: &Home, path: &Path, label: &str) -> Result<PathBuf> {
 fn salvage(damaged: &Connection, into: &Transaction, is_begun_anew: bool) -> Result<(usize, bool)> {
     // With this SQLite reads a file that is shorter than its header says.
     let _ = damaged.execute_batch("PRAGMA writable_schema = ON");
-    let (mut after, mut added, mut failures, mut skip) = (0, 0, 0, 0);
-    let (backup_end, mut continues_backup) = (into.change_at(into.last_seq()?)?, false);
+    let mut after = 0;
+    let mut added = 0;
+    let mut failures = 0;
+    let mut skip = 0;
+    let backup_end = into.change_at(into.last_seq()?)?;
+    let mut continues_backup = false;
     while failures < SKIPS {
         let read = || -> Result<Option<(i64, Change)>> {
             let mut statement = damaged
@@ -168,7 +174,8 @@ fn salvage(damaged: &Connection, into: &Transaction, is_begun_anew: bool) -> Res
         match read() {
             Ok(None) => break,
             Ok(Some((seq, change))) => {
-                (after, skip) = (seq, 0);
+                after = seq;
+                skip = 0;
                 // It may have moved to another project since the backup, by a merge.
                 into.execute(
                     "UPDATE changes SET project = ? WHERE id = ?",
@@ -197,7 +204,8 @@ fn salvage(damaged: &Connection, into: &Transaction, is_begun_anew: bool) -> Res
         }
         let wins = continues_backup || (is_begun_anew && table == "marks");
         for row in rows {
-            let (clash, places) = (if wins { "REPLACE" } else { "IGNORE" }, vec!["?"; row.len()].join(", "));
+            let clash = if wins { "REPLACE" } else { "IGNORE" };
+            let places = vec!["?"; row.len()].join(", ");
             is_whole &= into
                 .execute(
                     &format!("INSERT OR {clash} INTO {table} VALUES ({places})"),

@@ -57,7 +57,8 @@ impl Store {
 
     /// Hands `visit` each term of the family of `term` with its postings, once for each run that has it.
     pub fn postings(&self, runs: &[Run], term: &str, mut visit: impl FnMut(&str, Postings)) -> Result<()> {
-        let (key, family) = (chunk::key(term.as_bytes()), variant::family(term.as_bytes()));
+        let key = chunk::key(term.as_bytes());
+        let family = variant::family(term.as_bytes());
         let is_kin =
             |group: &Group| group.term.first() == family.first() && variant::family(group.term) == family;
         let mut statement = self.connection.prepare_cached(CHUNKS)?;
@@ -101,9 +102,11 @@ impl Transaction<'_> {
     /// Adds the postings of passages from `first` on, which are newer than all others.
     pub(super) fn add_postings(&self, project: &ProjectId, first: u32, groups: &[Group]) -> Result<()> {
         let runs = self.runs(project)?;
-        let (mut kept, mut bytes) = (&runs[..], groups.iter().map(|group| group.bytes()).sum());
+        let mut kept = &runs[..];
+        let mut bytes = groups.iter().map(|group| group.bytes()).sum();
         while let Some((last, earlier)) = kept.split_last().filter(|(last, _)| last.takes_in(bytes)) {
-            (kept, bytes) = (earlier, bytes + last.bytes);
+            kept = earlier;
+            bytes += last.bytes;
         }
         let merged = &runs[kept.len()..];
         self.merge(project, merged.first().map_or(first, |run| run.first), merged, groups)?;
@@ -161,7 +164,8 @@ impl Transaction<'_> {
             if let Some(last) = chunk::groups(&after).last() {
                 self.add_chunk(run.row(chunk::key(last.term)), &after)?;
             }
-            (done, run.bytes) = (id, (run.bytes + after.len()).saturating_sub(before.len()));
+            done = id;
+            run.bytes = (run.bytes + after.len()).saturating_sub(before.len());
         }
         self.note_size(project, run)
     }

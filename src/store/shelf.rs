@@ -1,32 +1,13 @@
-//! Where a record stands for the brief, worked out when it is written so that reading is a range scan.
+//! Reading shelves. A record's shelf and rank are worked out when it is written, so this is a range scan.
 
 use std::collections::BTreeMap;
 
-use chrono::{Datelike, NaiveDate};
+use chrono::NaiveDate;
 use rusqlite::params;
 
 use super::Store;
 use crate::error::Result;
-use crate::record::{Kind, Layer, ProjectId, Record, Relation, State};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Shelf {
-    Rules,
-    Core,
-    Decisions,
-    /// Unfinished, the most urgent first.
-    Tasks,
-    /// Refuted hypotheses.
-    Tried,
-    Chains,
-    Recent,
-    /// Only counted here; they are read by their dates.
-    Reminders,
-    /// Everything kept for the subagent of this name, in lower case.
-    Agent(String),
-    /// In no brief; ranked by age so that the expired ones are found at once.
-    Snapshots,
-}
+use crate::record::{ProjectId, Shelf};
 
 /// A record's place on a shelf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,68 +21,6 @@ pub struct Seasons(BTreeMap<String, usize>);
 impl Seasons {
     pub fn of(&self, shelf: &Shelf) -> usize {
         self.0.get(&shelf.name()).copied().unwrap_or(0)
-    }
-}
-
-/// A rank is a tier above a position in the log.
-const TIER: i64 = 1 << 36;
-const UNDATED: i64 = 4_000_000;
-
-impl Shelf {
-    pub(super) fn name(&self) -> String {
-        match self {
-            Self::Rules => "rules",
-            Self::Core => "core",
-            Self::Decisions => "decisions",
-            Self::Tasks => "tasks",
-            Self::Tried => "tried",
-            Self::Chains => "chains",
-            Self::Recent => "recent",
-            Self::Reminders => "reminders",
-            Self::Agent(name) => return format!("@{name}"),
-            Self::Snapshots => "snapshots",
-        }
-        .to_owned()
-    }
-
-    /// Tasks that rank this high or higher were due before `day`.
-    pub fn rank_of_due_before(day: NaiveDate) -> i64 {
-        (UNDATED - i64::from(day.num_days_from_ce()) + 1) * TIER
-    }
-
-    pub fn holding(record: &Record) -> Option<Self> {
-        Self::of(record, 0).map(|(shelf, _)| shelf)
-    }
-
-    pub(super) fn of(record: &Record, seq: i64) -> Option<(Self, i64)> {
-        let body = &record.body;
-        // What the person stands behind comes before all else on its shelf.
-        let seq_by_trust = seq + 4 * TIER * i64::from(record.confirmed);
-        let newest_first = |tier: bool| i64::from(tier) * TIER + seq_by_trust;
-        Some(match (body.kind, body.layer, &body.agent) {
-            _ if body.is_snapshot() => (Self::Snapshots, -record.created_at.timestamp()),
-            (_, Layer::Cold, _) => return None,
-            (Kind::Reminder, _, None) => (Self::Reminders, seq),
-            (_, layer, Some(agent)) => {
-                (Self::Agent(agent.to_lowercase()), newest_first(layer == Layer::Core))
-            }
-            _ if body.is_pending_task() => {
-                let urgency = body.due.map_or(0, |due| UNDATED - i64::from(due.num_days_from_ce()));
-                (Self::Tasks, urgency * TIER + (TIER - 1 - seq))
-            }
-            (Kind::Rule | Kind::Preference, layer, _) => {
-                // A rule that replaces another must be seen, or the old one lives on in habits.
-                let replaces = !record.confirmed && body.linked(Relation::Supersedes).next().is_some();
-                (Self::Rules, newest_first(replaces) + 2 * TIER * i64::from(layer == Layer::Core))
-            }
-            (_, layer, _) if body.state == Some(State::Refuted) => {
-                (Self::Tried, newest_first(layer == Layer::Core))
-            }
-            (_, Layer::Core, _) => (Self::Core, seq_by_trust),
-            (Kind::Decision, ..) => (Self::Decisions, seq),
-            (Kind::Chain, ..) => (Self::Chains, seq),
-            _ => (Self::Recent, seq),
-        })
     }
 }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Home, to_json};
+use super::to_json;
 use crate::error::Result;
 use crate::files;
+use crate::home::Home;
 
 /// `name` sorts by time and is the same for the same write, so one delivered twice is kept once.
 pub fn put(home: &Home, name: &str, item: &impl Serialize) -> Result<()> {

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{Home, connect, maintain};
+use super::{connect, maintain};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
+use crate::home::Home;
 use crate::record::{ChangeId, ProjectId, RecordId};
-use crate::semantic::{Models, Vector, WIDTH};
+use crate::vector::{Vector, WIDTH};
 
 const PATIENCE: Duration = Duration::from_millis(50);
 const PART_BYTES: usize = 12 + WIDTH;
@@ -52,7 +53,7 @@ impl Vectors {
             )?;
             if !connection.table_exists(None, "positions")? {
                 connection.execute_batch("PRAGMA page_size = 16384")?;
-                if super::file_system::shared_sort(&path).is_none() {
+                if crate::home::file_system::shared_sort(&path).is_none() {
                     connection.execute_batch("PRAGMA journal_mode = WAL")?;
                 }
                 connection.execute_batch(SCHEMA)?;
@@ -87,11 +88,11 @@ impl Vectors {
     }
 
     /// The last change that is embedded, and its position in the log.
-    pub fn position(&self, project: &ProjectId) -> Result<Option<(i64, String)>> {
+    pub fn position(&self, project: &ProjectId, model: &str) -> Result<Option<(i64, String)>> {
         let sql = "SELECT seq, change FROM positions WHERE project = ? AND model = ?";
         Ok(self
             .0
-            .query_row(sql, [project.as_str(), &Models::tag()], |row| Ok((row.get(0)?, row.get(1)?)))
+            .query_row(sql, [project.as_str(), model], |row| Ok((row.get(0)?, row.get(1)?)))
             .optional()?)
     }
 
@@ -105,10 +106,12 @@ impl Vectors {
     pub fn save(
         &self,
         project: &ProjectId,
+        model: &str,
         updates: &[(RecordId, Update)],
         position: Option<(i64, &ChangeId)>,
     ) -> Result<()> {
-        let (transaction, project) = (self.0.unchecked_transaction()?, project.as_str());
+        let transaction = self.0.unchecked_transaction()?;
+        let project = project.as_str();
         for (record, update) in updates {
             match update {
                 Update::Remove => transaction.execute(
@@ -132,7 +135,7 @@ impl Vectors {
         if let Some((seq, change)) = position {
             transaction.execute(
                 "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?)",
-                params![project, Models::tag(), seq, change.as_str()],
+                params![project, model, seq, change.as_str()],
             )?;
         }
         Ok(transaction.commit()?)

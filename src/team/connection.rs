@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
@@ -13,6 +14,8 @@ use crate::network;
 use crate::text::plain::{clip, one_line};
 
 const TRIES: usize = 3;
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-').remove(b'~').remove(b'@');
 
 pub struct Connection {
     pub url: String,
@@ -64,24 +67,15 @@ impl Connection {
         witness: Option<&str>,
         body: Option<&[u8]>,
     ) -> Result<T> {
-        let escaped = |text: &str| {
-            text.bytes()
-                .map(|byte| {
-                    if byte.is_ascii_alphanumeric() || b"._-~@".contains(&byte) {
-                        char::from(byte).to_string()
-                    } else {
-                        format!("%{byte:02X}")
-                    }
-                })
-                .collect::<String>()
-        };
+        let escaped = |text: &str| utf8_percent_encode(text, RESERVED).to_string();
         let url = format!(
             "{}/v1/projects/{}{route}witness={}",
             self.url,
             escaped(&self.project),
             escaped(witness.unwrap_or_default())
         );
-        let (bearer, server) = (format!("Bearer {}", self.token), &self.url);
+        let bearer = format!("Bearer {}", self.token);
+        let server = &self.url;
         let unreachable = |error: ureq::Error| {
             Error::Unavailable(format!(
                 "cannot reach {server} ({error}); check the address and the network; your changes wait here"

@@ -17,10 +17,13 @@ pub use sync::{Synced, sync};
 
 use crate::error::{Error, Result};
 use crate::files;
+use crate::home::bookkeeping::Page;
+use crate::home::lock;
 use crate::memory::Memory;
 use crate::record::ProjectId;
-use crate::store::bookkeeping::Page;
-use crate::store::{Mark, lock};
+use crate::store::HasStore;
+use crate::store::HasTransaction;
+use crate::store::Mark;
 
 const SYNC_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -53,7 +56,7 @@ pub struct LastSync {
 }
 
 pub fn membership(memory: &Memory, project: &ProjectId) -> Result<Option<Membership>> {
-    let mark = |mark: Mark| memory.store.mark(project.as_str(), &mark);
+    let mark = |mark: Mark| memory.store().mark(project.as_str(), &mark);
     let Some(value) = mark(Mark::Team)? else { return Ok(None) };
     let membership = serde_json::from_str(&value)
         .map_err(|error| Error::Damaged(format!("the team's settings cannot be read: {error}")))?;
@@ -76,17 +79,17 @@ pub fn own_name(memory: &Memory) -> Result<String> {
 }
 
 pub fn last_sync(memory: &Memory, project: &ProjectId) -> Page<LastSync> {
-    Page::new(memory.store.home(), "team", &[project.as_str()], false)
+    Page::new(memory.home(), "team", &[project.as_str()], false)
 }
 
 fn token_file(memory: &Memory, project: &ProjectId) -> PathBuf {
-    memory.store.home().team().join(format!("{project}.token"))
+    memory.home().team().join(format!("{project}.token"))
 }
 
 /// Keeps other processes from syncing, joining or leaving `project` meanwhile.
 fn take_turn(memory: &mut Memory, project: &ProjectId) -> Result<std::fs::File> {
     let turn = lock::exclusive(&token_file(memory, project).with_extension("lock"), SYNC_PATIENCE)?;
-    memory.store.look_again()?;
+    memory.look_again()?;
     Ok(turn)
 }
 
@@ -95,7 +98,7 @@ fn save(memory: &mut Memory, project: &ProjectId, membership: &Membership) -> Re
         [(Mark::Team, json!(membership)), (Mark::TeamCursors, json!([membership.sent, membership.taken]))];
     memory.write(|writer| {
         marks.iter().try_for_each(|(mark, value)| {
-            writer.transaction.set_mark(project.as_str(), mark, &value.to_string())
+            writer.transaction().set_mark(project.as_str(), mark, &value.to_string())
         })
     })
 }
@@ -122,7 +125,7 @@ pub fn join(memory: &mut Memory, is_user_space: bool, connection: &Connection, u
         }
         joined => joined.unwrap_or_default(),
     };
-    for other in memory.store.projects()?.iter().filter(|other| other.id != *project) {
+    for other in memory.store().projects()?.iter().filter(|other| other.id != *project) {
         if membership(memory, &other.id)?.is_some_and(|joined| is_here(&joined)) {
             return Err(Error::Clash(format!(
                 "project {0} on this machine has joined it already; `okaeri project link {0}` shares that here",
@@ -149,7 +152,7 @@ pub fn leave(memory: &mut Memory, project: &ProjectId) -> Result<()> {
     memory.write(|writer| {
         [Mark::Team, Mark::TeamCursors]
             .iter()
-            .try_for_each(|mark| writer.transaction.remove_mark(project.as_str(), mark))
+            .try_for_each(|mark| writer.transaction().remove_mark(project.as_str(), mark))
     })?;
     let _ = std::fs::remove_file(token_file(memory, project));
     last_sync(memory, project).update(|last| *last = LastSync::default())

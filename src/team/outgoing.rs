@@ -10,6 +10,7 @@ use super::wire::{self, Refused};
 use crate::error::Result;
 use crate::memory::Memory;
 use crate::record::{Action, Change, ChangeId, Origin, ProjectId, RecordId, Scope};
+use crate::store::HasStore;
 use crate::store::Stored;
 
 /// A change is given no more parents than this, which stays clear of the limit on them.
@@ -65,10 +66,11 @@ impl Lineages {
 
 /// A tombstone has no text and always goes. A version goes only while its record is shared.
 fn steps(memory: &Memory, project: &ProjectId, record: &RecordId) -> Result<Steps> {
-    let (lineage, is_private) = (memory.store.lineage(record)?, memory.is_private(record, project)?);
+    let lineage = memory.store().lineage(record)?;
+    let is_private = memory.is_private(record, project)?;
     let mut withdrawn = lineage.withdrawn();
     // A proposal made here is the person's alone to see.
-    if let Some(Stored { record: own, .. }) = memory.store.record(record)?
+    if let Some(Stored { record: own, .. }) = memory.store().record(record)?
         && own.proposed.is_some()
     {
         let later = lineage.changes().iter().skip_while(|change| change.id != own.change);
@@ -94,8 +96,10 @@ pub(super) fn page(
     membership: &mut Membership,
     lineages: &mut Lineages,
 ) -> Result<(Vec<Value>, i64)> {
-    let (end, mut page, mut bytes) = (memory.store.last_seq()?, Vec::new(), 0);
-    let changes = memory.store.changes_after(membership.sent, Some(project), wire::PAGE_CHANGES as u32)?;
+    let end = memory.store().last_seq()?;
+    let mut page = Vec::new();
+    let mut bytes = 0;
+    let changes = memory.store().changes_after(membership.sent, Some(project), wire::PAGE_CHANGES as u32)?;
     lineages.turn_to(&changes, end);
     let last = changes.last().map_or(0, |(seq, _)| *seq);
     let end = if changes.len() == wire::PAGE_CHANGES { last } else { end.max(last) };
@@ -145,14 +149,15 @@ pub fn waiting(
     project: &ProjectId,
     membership: Option<&Membership>,
 ) -> Result<Vec<RecordId>> {
-    let (mut seq, mut seen, mut records) =
-        (membership.map_or(0, |membership| membership.sent), HashSet::new(), Vec::new());
+    let mut seq = membership.map_or(0, |membership| membership.sent);
+    let mut seen = HashSet::new();
+    let mut records = Vec::new();
     let mut lineages = Lineages::default();
     loop {
-        let changes = memory.store.changes_after(seq, Some(project), 500)?;
+        let changes = memory.store().changes_after(seq, Some(project), 500)?;
         let Some((last, _)) = changes.last() else { return Ok(records) };
         seq = *last;
-        lineages.turn_to(&changes, memory.store.last_seq()?);
+        lineages.turn_to(&changes, memory.store().last_seq()?);
         for (_, change) in changes {
             if !seen.contains(&change.record) && lineages.if_leaving(memory, project, &change)?.is_some() {
                 seen.insert(change.record.clone());

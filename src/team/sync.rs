@@ -10,9 +10,9 @@ use super::outgoing::{self, Lineages, scope_of};
 use super::wire::{self, Pulled, Push, Refused, Role};
 use super::{Connection, LastSync, Membership};
 use crate::error::{Error, Result};
-use crate::exchange::Progress;
-use crate::memory::{Memory, Received, Writer};
+use crate::memory::{Memory, Progress, Received, Writer};
 use crate::record::{Change, Origin, ProjectId, RecordId};
+use crate::store::HasStore;
 use crate::text::plain::{clip, one_line};
 use crate::{files, guard};
 
@@ -70,13 +70,14 @@ fn sync_one(memory: &mut Memory, project: &ProjectId, synced: &mut Synced, progr
     let connection = Connection::new(&membership.url, &membership.project, &token);
     let mut run = Run { memory, project, membership, connection, synced, progress };
     if !run.membership.refused.is_empty() && run.membership.refused_by != VERSION {
-        (run.membership.taken, run.membership.refused) = (0, Vec::new());
+        run.membership.taken = 0;
+        run.membership.refused = Vec::new();
     }
     match run.exchange() {
         Err(Error::Clash(_)) => {
             let Membership { url, project, user, .. } = run.membership.clone();
-            (run.membership, run.synced.refilled) =
-                (Membership { url, project, user, ..Membership::default() }, true);
+            run.membership = Membership { url, project, user, ..Membership::default() };
+            run.synced.refilled = true;
             run.exchange()
         }
         outcome => outcome,
@@ -115,7 +116,8 @@ impl Run<'_> {
     }
 
     fn send(&mut self) -> Result<()> {
-        let (start, end) = (self.membership.sent, self.memory.store.last_seq()?);
+        let start = self.membership.sent;
+        let end = self.memory.store().last_seq()?;
         let mut lineages = Lineages::default();
         while self.membership.sent < end {
             let (changes, last) =
@@ -139,7 +141,7 @@ impl Run<'_> {
         for held in std::mem::take(&mut self.membership.held_back) {
             let record = RecordId::try_from(held.record.clone())
                 .ok()
-                .map(|id| self.memory.store.record(&id))
+                .map(|id| self.memory.store().record(&id))
                 .transpose()?
                 .flatten();
             let still_counts =
@@ -154,7 +156,7 @@ impl Run<'_> {
         let taken = self.take_pages(total, &mut touched);
         touched.iter().try_for_each(|record| self.tell_about(record))?;
         // A scrub that was put off rewrites the whole store, and is not tried again on every round.
-        if touched.iter().any(|id| !matches!(self.memory.store.record(id), Ok(Some(_)))) {
+        if touched.iter().any(|id| !matches!(self.memory.store().record(id), Ok(Some(_)))) {
             let missed = self.memory.scrub()?;
             self.synced
                 .notices
@@ -166,7 +168,7 @@ impl Run<'_> {
     /// One page, or as many as make the next transaction worth its cost.
     fn pull(&self) -> Result<Pulled> {
         let mut pulled = self.connection.pull(self.membership.taken, self.membership.witness.as_deref())?;
-        while pulled.more && pulled.changes.len() < self.memory.store.worthwhile_batch() {
+        while pulled.more && pulled.changes.len() < self.memory.store().worthwhile_batch() {
             let mut page = self.connection.pull(pulled.next, pulled.witness.as_deref())?;
             if page.changes.is_empty() {
                 break;
@@ -181,18 +183,20 @@ impl Run<'_> {
     fn take_pages(&mut self, total: usize, touched: &mut BTreeSet<RecordId>) -> Result<()> {
         loop {
             let pulled = self.pull()?;
-            let (project, user, mut sent) =
-                (self.project, self.membership.user.clone(), self.membership.sent);
+            let project = self.project;
+            let user = self.membership.user.clone();
+            let mut sent = self.membership.sent;
             let take = |writer: &Writer, value: &Value| {
                 // An older okaeri's guard may have let a secret by. Receiving takes it out.
                 let change = wire::read(value, scope_of(project))?;
-                let (is_own, record, is_all_sent) =
-                    (change.author == user, change.record.clone(), writer.store.last_seq()? == sent);
+                let is_own = change.author == user;
+                let record = change.record.clone();
+                let is_all_sent = writer.store().last_seq()? == sent;
                 let origin = if is_own { change.origin } else { Origin::Team };
                 let received =
                     writer.receive_shared(Change { project: project.clone(), origin, ..change }, is_own)?;
                 // What came from the server need not go back to it.
-                sent += i64::from(is_all_sent && writer.store.last_seq()? == sent + 1);
+                sent += i64::from(is_all_sent && writer.store().last_seq()? == sent + 1);
                 Ok((record, received))
             };
             let mut refused = Vec::new();
@@ -211,8 +215,9 @@ impl Run<'_> {
                 self.synced.refused.extend(refused);
             }
             let has_moved = pulled.next > self.membership.taken;
-            (self.membership.sent, self.membership.taken, self.membership.witness) =
-                (sent, pulled.next, pulled.witness);
+            self.membership.sent = sent;
+            self.membership.taken = pulled.next;
+            self.membership.witness = pulled.witness;
             self.save()?;
             (self.progress)((pulled.next as usize).min(total), total);
             if !pulled.more || !has_moved {
@@ -222,10 +227,10 @@ impl Run<'_> {
     }
 
     fn tell_about(&mut self, id: &RecordId) -> Result<()> {
-        let Some(record) = self.memory.store.record(id)?.map(|stored| stored.record) else { return Ok(()) };
+        let Some(record) = self.memory.store().record(id)?.map(|stored| stored.record) else { return Ok(()) };
         self.synced.conflicts.extend((!record.rival_changes.is_empty()).then(|| id.clone()));
         let is_ours = |head: &&Change| head.origin != Origin::Team;
-        if !record.lost_claims.is_empty() && self.memory.store.lineage(id)?.heads().iter().any(is_ours) {
+        if !record.lost_claims.is_empty() && self.memory.store().lineage(id)?.heads().iter().any(is_ours) {
             self.synced.notices.push(one_line(&format!(
                 "{} lost the claim on task {id} (\"{}\"): {} claimed it at the same time, and has it",
                 record.lost_claims.join(" and "),

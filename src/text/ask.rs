@@ -34,7 +34,8 @@ pub fn find(message: &str) -> Vec<Ask> {
         let masked = mask(line);
         let spans = sentences(&masked);
         for (at, span) in spans.iter().enumerate() {
-            let (sentence, wording) = (&masked[span.clone()], Wording::new(&masked[span.clone()]));
+            let sentence = &masked[span.clone()];
+            let wording = Wording::new(&masked[span.clone()]);
             let is_question = sentence.trim_end_matches(['*', '_', ')', '!', ' ']).ends_with(['?', '？']);
             let next = spans.get(at + 1).map(|next| &masked[next.clone()]).or(lines.get(number + 1).copied());
             let explained = || {
@@ -130,7 +131,8 @@ fn tail(message: &str) -> &str {
 
 /// The last lines that are the writer's own prose: no code blocks, block quotes or tables.
 fn prose_lines(message: &str) -> Vec<&str> {
-    let (mut lines, mut in_code) = (Vec::new(), false);
+    let mut lines = Vec::new();
+    let mut in_code = false;
     for line in message.lines().map(str::trim) {
         if line.starts_with("```") || line.starts_with("~~~") {
             in_code ^= line.matches("```").count() < 2;

@@ -1,11 +1,10 @@
 //! Reading Russian and English: terms, passages, asks, and making text safe to show.
 
 pub mod ask;
-pub mod conversation;
 pub mod credential;
-pub mod decode;
-pub mod diff;
+pub mod front_matter;
 pub mod lead;
+pub mod notes_index;
 pub mod passage;
 pub mod plain;
 pub mod quality;

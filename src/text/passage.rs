@@ -9,7 +9,8 @@ const WHOLE_BYTES: usize = 1_200;
 
 /// The sentences of `text`, trimmed. A line break ends one too.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut start) = (Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut start = 0;
     let mut ended = false;
     for (at, c) in text.char_indices().chain([(text.len(), '\n')]) {
         if c == '\n' || (ended && c.is_whitespace() && !ends_with_abbreviation(&text[start..at])) {

@@ -8,7 +8,8 @@ fn is_unsafe(c: char) -> bool {
 
 /// `text` with its lines and tabs, but nothing that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    let (mut shown, mut done) = (String::with_capacity(text.len()), 0);
+    let mut shown = String::with_capacity(text.len());
+    let mut done = 0;
     for (at, c) in text.char_indices() {
         if !matches!(c, ' '..='~' | '\n' | '\t') && is_unsafe(c) {
             shown.push_str(&text[done..at]);
@@ -21,7 +22,8 @@ pub fn printable(text: &str) -> String {
 
 /// `text` on one line, so that it can start no heading or entry of its own.
 pub fn one_line(text: &str) -> String {
-    let (mut line, mut is_apart) = (String::with_capacity(text.len()), false);
+    let mut line = String::with_capacity(text.len());
+    let mut is_apart = false;
     for c in text.trim().chars() {
         if c.is_whitespace() {
             is_apart = true;
@@ -77,6 +79,11 @@ pub fn clip_middle(text: &str, limit: usize) -> String {
         &text[..text.floor_char_boundary(half)],
         &text[text.ceil_char_boundary(text.len() - half)..]
     )
+}
+
+/// A field's or a setting's name in okaeri's own spelling.
+pub fn key(given: &str) -> String {
+    given.trim().to_lowercase().replace(['-', ' '], "_")
 }
 
 /// `1 rule`, `2 rules`.

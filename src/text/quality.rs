@@ -25,7 +25,8 @@ pub fn reports_rejection(text: &str) -> bool {
 /// Whether two texts about one thing say something else of it: one denies what the other says,
 /// their numbers differ, or they are alike but for a word.
 pub fn disagree(a: &str, b: &str) -> bool {
-    let (a, b) = (opening(a), opening(b));
+    let a = opening(a);
+    let b = opening(b);
     let denies = |text: &str| Wording::new(text).has(|words| words.negations);
     let numbers = |text: &str| {
         text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).map(str::to_owned).collect()

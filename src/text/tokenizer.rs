@@ -141,7 +141,8 @@ fn split_humps(part: &str) -> Vec<&str> {
     }
     let chars: Vec<(usize, char)> = part.char_indices().collect();
     let lower_at = |at: usize| chars.get(at).is_some_and(|(_, c)| c.is_lowercase());
-    let (mut pieces, mut start) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
     for (at, &(offset, c)) in chars.iter().enumerate().skip(1) {
         if c.is_uppercase() && (lower_at(at - 1) || (lower_at(at + 1) && lower_at(at + 2))) {
             pieces.push(&part[start..offset]);

@@ -61,8 +61,10 @@ pub fn likeness(term: &str, other: &str) -> f32 {
         return 1.0;
     }
     let shared = term.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
-    let (a, b) = (term.chars().count(), other.chars().count());
-    let (shorter, longer) = (a.min(b), a.max(b));
+    let a = term.chars().count();
+    let b = other.chars().count();
+    let shorter = a.min(b);
+    let longer = a.max(b);
     let close = if shared == SHARED_LETTERS {
         shorter == shared && longer <= shared + 2
     } else {

@@ -9,13 +9,14 @@ use axum::{Json, Router};
 use serde_json::{Map, Value, json};
 
 use super::Site;
-use crate::client::own_memory::INSTRUCTION_FILES;
+use crate::client::Client;
 use crate::error::{Error, Result};
+use crate::home::activity;
 use crate::http::{self, Refusal};
-use crate::memory::brief::Request;
 use crate::memory::{Filter, Memory, Target, View};
 use crate::record::{Fields, Kind, Layer, Scope, Status};
-use crate::store::activity;
+use crate::render;
+use crate::render::brief::Request;
 use crate::text::plain::clip;
 
 const LISTED_BYTES: usize = 1_000;
@@ -43,7 +44,7 @@ pub fn routes() -> Router<Arc<Site>> {
         .route("/records/{id}/{action}", write)
         .route("/board", read(board))
         .route("/review", read(review))
-        .route("/brief", read(|memory, _| Ok(memory.brief(&Request::default())?.json())))
+        .route("/brief", read(|memory, _| Ok(render::brief(memory, &Request::default())?.json())))
         .route("/stats", read(|memory, _| Ok(json!(memory.stats()?))))
 }
 
@@ -74,12 +75,14 @@ fn shortened(mut record: Value) -> Value {
 }
 
 fn listed<'a>(memory: &Memory, views: impl IntoIterator<Item = &'a View>) -> Result<Value> {
-    views.into_iter().map(|view| memory.json(view).map(shortened)).collect()
+    views.into_iter().map(|view| render::json(memory, view).map(shortened)).collect()
 }
 
 fn projects(memory: &Memory, _: &Parameters) -> Result<Value> {
-    let mut projects = memory.store.projects()?;
-    projects.extend((!memory.here.registered).then(|| memory.here.project.clone()));
+    let mut projects = memory.projects()?;
+    if !memory.here.registered {
+        projects.push(memory.here.project.clone());
+    }
     Ok(json!({
         "current": memory.here.project.id, "projects": projects, "kinds": Kind::WORDS, "layers": Layer::WORDS,
         "statuses": Status::WORDS, "scopes": Scope::WORDS,
@@ -89,7 +92,8 @@ fn projects(memory: &Memory, _: &Parameters) -> Result<Value> {
 
 fn version(memory: &Memory, _: &Parameters) -> Result<Value> {
     // The file's time also moves with a write that makes no change, such as a dismissal.
-    let (home, seq) = (memory.store.home(), memory.store.last_seq()?);
+    let home = memory.home();
+    let seq = memory.position()?;
     let written = home.database().metadata().and_then(|file| file.modified()).ok();
     Ok(json!({"version": format!("{seq} {} {written:?}", activity::length(home))}))
 }
@@ -103,15 +107,23 @@ fn records(memory: &Memory, given: &Parameters) -> Result<Value> {
         ..Filter::default()
     };
     let number = |name: &str| filled(given, name).and_then(|number| number.parse::<u32>().ok());
-    let (offset, limit) = (number("offset").unwrap_or(0) as usize, number("limit").unwrap_or(50) as usize);
+    let offset = number("offset").unwrap_or(0) as usize;
+    let limit = number("limit").unwrap_or(50) as usize;
     let mut records: Vec<Value> = match filled(given, "q") {
         Some(query) => {
             let hits = memory.search(query, &filter, offset + limit + 1)?;
-            hits.iter().skip(offset).map(|hit| memory.hit_json(hit).map(shortened)).collect::<Result<_>>()?
+            hits.iter()
+                .skip(offset)
+                .map(|hit| render::hit_json(memory, hit).map(shortened))
+                .collect::<Result<_>>()?
         }
         None => {
             let views = memory.list(&filter, offset + limit + 1)?;
-            views.iter().skip(offset).map(|view| memory.json(view).map(shortened)).collect::<Result<_>>()?
+            views
+                .iter()
+                .skip(offset)
+                .map(|view| render::json(memory, view).map(shortened))
+                .collect::<Result<_>>()?
         }
     };
     let more = records.len() > limit;
@@ -122,8 +134,8 @@ fn records(memory: &Memory, given: &Parameters) -> Result<Value> {
 fn record(memory: &Memory, given: &Parameters) -> Result<Value> {
     let history = memory.history(&given["id"])?;
     let history: Value =
-        history.iter().map(|revision| memory.revision_json(revision)).collect::<Result<_>>()?;
-    Ok(json!({"record": memory.json(&memory.show(&given["id"])?)?, "history": history}))
+        history.iter().map(|revision| render::revision_json(memory, revision)).collect::<Result<_>>()?;
+    Ok(json!({"record": render::json(memory, &memory.show(&given["id"])?)?, "history": history}))
 }
 
 fn graph(memory: &Memory, given: &Parameters) -> Result<Value> {
@@ -142,8 +154,8 @@ fn board(memory: &Memory, _: &Parameters) -> Result<Value> {
 }
 
 fn review(memory: &Memory, _: &Parameters) -> Result<Value> {
-    let findings = memory.review(&INSTRUCTION_FILES)?;
-    let first = findings.iter().take(FINDINGS).map(|finding| memory.finding_json(finding));
+    let findings = memory.review(&Client::instruction_files())?;
+    let first = findings.iter().take(FINDINGS).map(|finding| render::finding_json(memory, finding));
     Ok(json!({"findings": first.collect::<Result<Value>>()?, "total": findings.len()}))
 }
 
@@ -166,7 +178,7 @@ fn act(memory: &mut Memory, id: &str, action: &str, body: &Value) -> Result<Valu
         _ => Err(Error::NotFound(format!("there is no action `{action}`"))),
     })?;
     match saved {
-        Some(saved) => memory.saved_json(&saved),
-        None => memory.json(&memory.show(id)?),
+        Some(saved) => render::saved_json(memory, &saved),
+        None => render::json(memory, &memory.show(id)?),
     }
 }

@@ -97,7 +97,8 @@ pub fn serve(
 }
 
 async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let (headers, port) = (request.headers(), site.address.port());
+    let headers = request.headers();
+    let port = site.address.port();
     let is_ours = |value: &HeaderValue, scheme: &str| {
         ["127.0.0.1", "localhost"].iter().any(|host| *value == format!("{scheme}{host}:{port}"))
     };

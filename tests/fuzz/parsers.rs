@@ -2,20 +2,23 @@
 
 use std::path::Path;
 
-use okaeri::client::payload::Payload;
-use okaeri::client::transcript::Transcript;
-use okaeri::client::{Client, prompt, questions};
-use okaeri::exchange::{Report, driver, front_matter, record_file};
-use okaeri::memory::question::Question;
-use okaeri::memory::{Caller, Filter, Memory};
-use okaeri::record::{Origin, ProjectId, sha256};
-use okaeri::store::Project;
-use okaeri::text::{ask, conversation, passage, plain, tokenizer, variant};
+use okaeri::internals::client::{Client, payload};
+use okaeri::internals::conversation::question::Question;
+use okaeri::internals::conversation::{Want, snapshot};
+use okaeri::internals::exchange::{Report, driver, record_file};
+use okaeri::internals::memory::{Caller, Filter, Memory};
+use okaeri::internals::record::Project;
+use okaeri::internals::record::{Origin, ProjectId, sha256};
+use okaeri::internals::text::{ask, front_matter, passage, plain, tokenizer, variant};
 
 pub fn feed(parser: &str, bytes: &[u8]) {
     let text = &String::from_utf8_lossy(bytes);
     match parser {
-        "payload" => Payload::parse(bytes).iter().for_each(payload),
+        "payload" => {
+            for named in Client::ALL.iter().copied().map(Some).chain([None]) {
+                drop(payload::decode(bytes, named));
+            }
+        }
         "transcript" => with_file("transcript", bytes, transcript),
         "front_matter" => {
             let fields = [("title".to_owned(), text.as_ref().into())].into_iter().collect();
@@ -50,15 +53,15 @@ pub fn feed(parser: &str, bytes: &[u8]) {
             assert!(passage::pack(text, 40).into_iter().all(|span| text[span].len() <= 40));
         }
         "guard" => {
-            let cleaned = okaeri::guard::clean(text);
+            let cleaned = okaeri::internals::guard::clean(text);
             // Sync holds back whatever the guard would change, so what it has passed must pass again.
-            assert_eq!(okaeri::guard::clean(&cleaned), cleaned);
+            assert_eq!(okaeri::internals::guard::clean(&cleaned), cleaned);
             assert!(!plain::inline(text).contains(['\n', '\u{1b}']) && plain::clip(text, 50).len() <= 50);
         }
         "ask" => {
             drop((ask::statements(text), ask::has_subject(text)));
-            let request = okaeri::text::credential::Request::in_message(text);
-            drop(request.unwrap_or(okaeri::text::credential::Request::Password).values(text));
+            let request = okaeri::internals::text::credential::Request::in_message(text);
+            drop(request.unwrap_or(okaeri::internals::text::credential::Request::Password).values(text));
             Question::in_message(text).iter().for_each(|question| drop((question.want(), question.terms())));
         }
         other => panic!("there is no parser {other}"),
@@ -71,30 +74,17 @@ fn with_file(name: &str, bytes: &[u8], read: fn(&Path)) {
     read(&folder.path().join(name));
 }
 
-fn payload(payload: &Payload) {
-    let (input, text) = (payload.get("tool_input"), payload.text("prompt").unwrap_or_default());
-    drop((payload.client(), payload.files(), questions::asked(payload.tool(), input)));
-    drop((
-        questions::answered(input, payload.get("tool_response")),
-        questions::replies(text),
-        prompt::without_injections(text),
-    ));
-}
-
 fn transcript(path: &Path) {
-    for transcript in Client::WITH_HOOKS.map(|client| Transcript::open(path, client).unwrap()) {
-        let snapshot = conversation::write(&transcript.conversation(0));
+    for transcript in Client::adapters().filter_map(|adapter| adapter.transcript(path)) {
+        let text = snapshot::write(&transcript.conversation(0));
         assert!(
-            snapshot.len() <= conversation::SNAPSHOT_BYTES
-                && transcript.whole_lines_length() <= transcript.length
+            text.len() <= snapshot::SNAPSHOT_BYTES && transcript.whole_lines_length() <= transcript.length()
         );
-        assert!(conversation::read(&snapshot).into_iter().all(|(_, span)| snapshot.get(span).is_some()));
-        drop((
-            transcript.last_exchange(),
-            transcript.memory_calls(["a"].into_iter()),
-            transcript.summary(),
-            transcript.branch(),
-        ));
+        assert!(snapshot::read(&text).into_iter().all(|(_, span)| text.get(span).is_some()));
+        for turn in transcript.forward(0..transcript.length(), Want::Everything) {
+            assert!(turn.undoes_from.is_none_or(|from| from < turn.offset));
+        }
+        drop((transcript.last_exchange(), transcript.memory_calls(["a"].into_iter()), transcript.summary()));
     }
 }
 
@@ -115,8 +105,8 @@ fn import(path: &Path) {
     let imported = driver::recognise(path)
         .and_then(|format| driver::import(&mut memory, path, format, &options, &mut Report::default()));
     assert!(imported.err().is_none_or(|error| error.is_refusal()));
-    memory.brief(&Default::default()).unwrap();
+    okaeri::internals::render::brief(&memory, &Default::default()).unwrap();
     for view in memory.list(&Filter { all: true, ..Filter::default() }, 20).unwrap() {
-        memory.json(&view).and(memory.history(view.id().as_str())).unwrap();
+        okaeri::internals::render::json(&memory, &view).and(memory.history(view.id().as_str())).unwrap();
     }
 }

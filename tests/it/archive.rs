@@ -1,8 +1,10 @@
 use std::fs;
 
-use okaeri::exchange::{Report, driver};
-use okaeri::exchange::{Selection, archive};
-use okaeri::memory::Memory;
+use okaeri::internals::exchange::{Report, driver};
+use okaeri::internals::exchange::{Selection, archive};
+use okaeri::internals::memory::Memory;
+use okaeri::internals::store::HasStore;
+use okaeri::internals::store::HasTransaction;
 use proptest::prelude::*;
 
 use crate::log_model::{apply, memory_in, operations, seeded};
@@ -21,8 +23,11 @@ pub fn import(memory: &mut Memory, path: &std::path::Path) -> Report {
 
 /// Every record as JSON, by id, without the fields named.
 pub fn everything(memory: &Memory, without: &[&str]) -> Vec<Value> {
-    let views = memory.list(&okaeri::memory::Filter { all: true, ..Default::default() }, usize::MAX).unwrap();
-    let mut records: Vec<Value> = views.iter().map(|view| memory.json(view).unwrap()).collect();
+    let views = memory
+        .list(&okaeri::internals::memory::Filter { all: true, ..Default::default() }, usize::MAX)
+        .unwrap();
+    let mut records: Vec<Value> =
+        views.iter().map(|view| okaeri::internals::render::json(memory, view).unwrap()).collect();
     for record in &mut records {
         record
             .as_object_mut()
@@ -47,9 +52,9 @@ proptest! {
         prop_assert_eq!(everything(&second, &["overridden_by"]), everything(&first, &["overridden_by"]));
         let reminders = |memory: &Memory| memory.reminders(99).unwrap().len();
         prop_assert_eq!(reminders(&second), reminders(&first));
-        let before = second.store.derived_digest().unwrap();
+        let before = second.store().derived_digest().unwrap();
         import(&mut second, &path);
-        prop_assert_eq!(second.store.derived_digest().unwrap(), before);
+        prop_assert_eq!(second.store().derived_digest().unwrap(), before);
     }
 }
 
@@ -140,24 +145,29 @@ fn a_cut_or_altered_archive_is_refused_whole_and_a_resaved_one_is_read() {
 fn a_version_that_is_refused_leaves_the_versions_before_it_in_force() {
     let (here, there) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let (mut first, mut second) = (memory_in(here.path()), memory_in(there.path()));
-    let text = |text: &str| okaeri::record::Fields { text: Some(text.to_owned()), ..Default::default() };
+    let text =
+        |text: &str| okaeri::internals::record::Fields { text: Some(text.to_owned()), ..Default::default() };
     let ids =
         ["one", "other"].map(|own| first.write(|writer| writer.remember(&text(own))).unwrap().view.record.id);
     first.write(|writer| writer.edit(ids[0].as_str(), &text("two"), None)).unwrap();
     second
         .write(|writer| {
             let receive = |id| {
-                let changes = first.store.lineage(id).unwrap().changes().to_vec();
+                let changes = first.store().lineage(id).unwrap().changes().to_vec();
                 let project = &writer.here.project.id;
                 changes.into_iter().try_for_each(|change| {
                     writer
-                        .receive_unsettled(okaeri::record::Change { project: project.clone(), ..change })
+                        .receive_unsettled(okaeri::internals::record::Change {
+                            project: project.clone(),
+                            ..change
+                        })
                         .map(drop)
                 })
             };
             receive(&ids[0])?;
-            let refused = || receive(&ids[1]).and(Err::<(), _>(okaeri::error::Error::invalid("refused")));
-            assert!(writer.transaction.attempt(refused).is_err());
+            let refused =
+                || receive(&ids[1]).and(Err::<(), _>(okaeri::internals::error::Error::invalid("refused")));
+            assert!(writer.transaction().attempt(refused).is_err());
             Ok(())
         })
         .unwrap();

@@ -144,14 +144,14 @@ fn terminal_escapes_stay_text() {
 }
 
 #[test]
-fn config_reads_as_people_save_it_and_one_bad_line_spares_the_rest() {
+fn config_reads_as_people_save_it_and_one_bad_value_spares_the_rest() {
     let world = World::new();
     world.write(
         world.store().join("config.toml"),
-        "\u{feff}# mine\r\nGate = OFF # quiet\r\nbrief_bytes = many\r\n\tcapture-answers = \"no\"\r\n",
+        "\u{feff}# mine\r\ngate = \"OFF\" # quiet\r\nbrief_bytes = \"many\"\r\n\trecall_files = \"no\"\r\n",
     );
     let done = world.run("config --json");
-    has(&done.out, &[r#""gate":"off""#, r#""capture_answers":false"#, r#""brief_bytes":6000"#]);
+    has(&done.out, &[r#""gate":"off""#, r#""recall_files":false"#, r#""brief_bytes":6000"#]);
     has(&done.err, &["config.toml:3", "whole number"]);
     world.write(world.store().join("config.toml"), "# mine\ngate = \"off\" # quiet\n");
     world.ok("config gate thorough");
@@ -215,14 +215,17 @@ fn completions_offer_the_words_that_a_flag_takes() {
 }
 
 #[test]
-fn a_setting_is_changed_among_lines_that_are_not_strict_toml() {
+fn a_setting_is_changed_in_its_place_and_never_in_a_file_that_is_not_toml() {
     let world = World::new();
-    let before = "# brief_bytes = 1\ngate = thorough\nbrief-bytes = 2000 # small\nbrief_bytes: 2500\n";
+    let before = "# brief_bytes = 1\nbrief_bytes = 2000 # small\ngate = \"thorough\"\n";
     let path = world.write(world.store().join("config.toml"), before);
-    world.ok("config brief_bytes 3000");
+    world.ok("config brief-bytes 3000");
     world.ok("config author 'Мира \"М\"'");
-    let after = "# brief_bytes = 1\ngate = thorough\nbrief_bytes = 3000 # small\nauthor = 'Мира \"М\"'\n";
-    assert_eq!(std::fs::read_to_string(path).unwrap(), after);
+    let after = "# brief_bytes = 1\nbrief_bytes = 3000 # small\ngate = \"thorough\"\nauthor = 'Мира \"М\"'\n";
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), after);
+    world.write(&path, "# mine\ngate = thorough\n");
+    has(&world.fails("config brief_bytes 3000"), &["config.toml:2", "mend that line"]);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "# mine\ngate = thorough\n");
 }
 
 #[test]

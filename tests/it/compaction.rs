@@ -9,7 +9,7 @@ fn from_recording(world: &World, client: &'static str, name: &str) -> Session {
 #[test]
 fn recorded_transcripts_give_the_conversation_and_nothing_injected() {
     let mut snapshots = String::new();
-    for path in okaeri::files::entries(&data("transcripts")) {
+    for path in okaeri::internals::files::entries(&data("transcripts")) {
         let (world, name) = (World::new(), path.file_stem().unwrap().to_str().unwrap());
         from_recording(&world, if name.starts_with("claude") { "claude" } else { "codex" }, name)
             .pre_compact();

@@ -1,4 +1,4 @@
-use okaeri::record::sha256;
+use okaeri::internals::record::sha256;
 
 use crate::support::*;
 

@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 use std::process::Stdio;
 
-use okaeri::client::settings::EXECUTABLES;
+use okaeri::internals::wiring::Hook;
 
 use crate::support::*;
 
@@ -23,7 +23,7 @@ fn hooks_exit_zero_in_silence_on_any_input() {
         br#"{"hook_event_name": 7, "cwd": []}"#,
         huge.as_bytes(),
     ];
-    for (hook, input) in EXECUTABLES.iter().flat_map(|hook| inputs.map(|input| (hook, input))) {
+    for (hook, input) in Hook::WORDS.iter().flat_map(|hook| inputs.map(|input| (hook, input))) {
         let mut command = world.command(&program(hook));
         command.args(["--unknown", "--client", "nobody", "extra"]);
         let done = feed(command, input);
@@ -132,7 +132,7 @@ fn in_a_read_only_folder_search_works_and_a_write_fails_clearly() {
         )
     };
     // Another user may not be able to reach the build folder.
-    let names = ["okaeri"].iter().chain(&EXECUTABLES).map(|name| program(name));
+    let names = ["okaeri"].iter().chain(Hook::WORDS).map(|name| program(name));
     assert!(std::process::Command::new("cp").args(names).arg(world.path("")).status().unwrap().success());
     let events = crate::stress::events(&world.session("claude"));
     let temporary = tempfile::tempdir().unwrap();

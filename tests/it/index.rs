@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use okaeri::memory::{Filter, Memory, Target};
-use okaeri::record::{Fields, Kind, Scope};
+use okaeri::internals::memory::{Filter, Memory, Target};
+use okaeri::internals::record::{Fields, Kind, Scope};
+use okaeri::internals::store::HasStore;
 
 use crate::log_model::memory_in;
 
@@ -43,7 +44,7 @@ fn every_word_leads_to_exactly_the_records_that_hold_it() {
                     texts.push((saved.view.id().to_string(), words));
                 }
             }
-            most_runs = most_runs.max(memory.store.runs(&memory.here.project.id).unwrap().len());
+            most_runs = most_runs.max(memory.store().runs(&memory.here.project.id).unwrap().len());
         }
         for word in (0..17).map(|power| format!("w{}", rng.u32(1 << power..2 << power))) {
             let holders = texts.iter().filter(|(_, words)| words.contains(&word));
@@ -51,5 +52,8 @@ fn every_word_leads_to_exactly_the_records_that_hold_it() {
         }
     }
     assert!((4..=7).contains(&most_runs), "{most_runs} runs");
-    assert!(memory.store.rebuild().unwrap().1, "the index equals its rebuild");
+    assert!(
+        okaeri::internals::memory::health::rebuild(memory.home()).unwrap().were_equal,
+        "the index equals its rebuild"
+    );
 }

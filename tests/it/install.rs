@@ -88,7 +88,7 @@ fn the_commands_run_from_an_awkward_path_and_carry_the_store_s_place() {
     let world = World::new();
     let (home, store) = (world.at("home"), world.path("моя память"));
     let programs = world.at("мой 'bin' $x").folder;
-    for name in okaeri::client::settings::EXECUTABLES.iter().chain(&["okaeri"]) {
+    for name in okaeri::internals::wiring::Hook::WORDS.iter().chain(&["okaeri"]) {
         // `cp` and not `fs::copy`: a descriptor open for writing here could leak into another test's child.
         assert!(
             std::process::Command::new("cp").arg(program(name)).arg(&programs).status().unwrap().success()
@@ -225,8 +225,8 @@ fn uninstall_removes_the_folders_that_install_made_and_no_others() {
         world.ok(&format!("install {clients} {level}"));
         world.ok(&format!("uninstall {level}"));
     }
-    assert_eq!(okaeri::files::entries(&world.path("home")), [own]);
-    assert_eq!(okaeri::files::entries(&world.folder), [world.folder.join(".git")]);
+    assert_eq!(okaeri::internals::files::entries(&world.path("home")), [own]);
+    assert_eq!(okaeri::internals::files::entries(&world.folder), [world.folder.join(".git")]);
 }
 
 #[cfg(unix)]
@@ -234,7 +234,7 @@ fn uninstall_removes_the_folders_that_install_made_and_no_others() {
 fn the_settings_name_the_links_that_outlive_an_upgrade() {
     let world = World::new();
     let stable = world.at("bin").folder;
-    for name in okaeri::client::settings::EXECUTABLES.iter().chain(&["okaeri"]) {
+    for name in okaeri::internals::wiring::Hook::WORDS.iter().chain(&["okaeri"]) {
         std::os::unix::fs::symlink(program(name), stable.join(name)).unwrap();
     }
     let on_path = world.with("PATH", stable.to_str().unwrap());
@@ -247,4 +247,55 @@ fn the_settings_name_the_links_that_outlive_an_upgrade() {
         lacks(&written, &[program("okaeri").to_str().unwrap()]);
         world.ok("uninstall");
     }
+}
+
+#[test]
+fn an_older_install_is_reported_once_and_brought_up_to_date_with_the_rest_left_alone() {
+    for (client, file) in [("claude", "home/.claude/settings.json"), ("codex", "home/.codex/hooks.json")] {
+        let world = World::new();
+        let path = world.path(file);
+        world.ok(&format!("install --client {client}"));
+        assert_eq!(told_human(&world.session(client).start("startup")), "");
+        let mut settings: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        let stop = &mut settings["hooks"]["Stop"][0]["hooks"][0];
+        stop["timeout"] = json!(9);
+        stop["command"] = json!(stop["command"].as_str().unwrap().replace("--client", "\"--client\""));
+        let current = format!("{settings:#}");
+        settings["hooks"]["PostToolUse"][1]["matcher"] = json!("Edit");
+        settings["hooks"]["SessionEnd"] = settings["hooks"]["Stop"].clone();
+        world.write(&path, format!("{settings:#}"));
+
+        has(&told_human(&world.session(client).start("startup")), &["out of date", "okaeri install"]);
+        assert_eq!(told_human(&world.session(client).start("startup")), "");
+        has(&world.run("doctor").out, &["okaeri-recall has another matcher", "no longer runs on SessionEnd"]);
+        world.ok(&format!("install --client {client}"));
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), current);
+    }
+}
+
+#[test]
+fn a_matcher_that_is_somebody_else_s_too_is_not_changed() {
+    let world = World::new();
+    let handlers = json!([{"command": "/old/okaeri-recall"}, {"command": "lint"}]);
+    let old = json!({"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": handlers}]}});
+    let path = world.write(world.path("home/.claude/settings.json"), old.to_string());
+    world.ok("install --client claude");
+    let settings: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let groups = &settings["hooks"]["PostToolUse"];
+    assert_eq!(groups[0], json!({"matcher": "Edit", "hooks": [{"command": "lint"}]}));
+    has(&groups[2].to_string(), &["Read|Edit|Write", "okaeri-recall"]);
+}
+
+#[test]
+fn a_hook_for_a_client_that_is_not_known_guesses_nothing() {
+    let world = World::new();
+    world.remember("'Staging listens on 8443'");
+    let mut command = world.command(&program("okaeri-session-start"));
+    command.args(["--client", "cobalt"]);
+    let done = feed(
+        command,
+        world.session("claude").payload("SessionStart-startup", json!({})).to_string().as_bytes(),
+    );
+    assert_eq!((done.code, done.out.as_str()), (0, ""));
+    has(&world.run("doctor").out, &["unknown client `cobalt`"]);
 }

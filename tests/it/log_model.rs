@@ -1,12 +1,14 @@
 //! After any sequence of operations, the tables rebuilt from the log equal the live ones.
 
-use okaeri::config::Config;
-use okaeri::error::Result;
-use okaeri::memory::capture::Capture;
-use okaeri::memory::{Caller, Memory, Target};
-use okaeri::project::Place;
-use okaeri::record::{Change, Fields, Kind, Layer, Origin, Relation, Scope};
-use okaeri::store::{Home, Store};
+use okaeri::internals::config::Config;
+use okaeri::internals::error::Result;
+use okaeri::internals::home::Home;
+use okaeri::internals::memory::capture::Capture;
+use okaeri::internals::memory::{Caller, Memory, Target};
+use okaeri::internals::project::Place;
+use okaeri::internals::record::{Change, Fields, Kind, Layer, Origin, Relation, Scope};
+use okaeri::internals::store::HasStore;
+use okaeri::internals::store::HasTransaction;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Runner, RngSeed};
 use serde_json::json;
@@ -25,14 +27,19 @@ pub fn seeded(cases: u32) -> Runner {
 }
 
 pub fn memory_in(folder: &std::path::Path) -> Memory {
-    let store = Store::open_upgraded(&Home::new(folder.join("store"))).unwrap();
     let caller = Caller { now: NOW.parse().unwrap(), author: "mira".to_owned(), origin: Origin::Agent };
-    Memory::new(store, Place::of(folder, None).unwrap(), caller, Config::default()).unwrap()
+    Memory::open(
+        &Home::new(folder.join("store")),
+        Place::of(folder, None).unwrap(),
+        caller,
+        Config::default(),
+    )
+    .unwrap()
 }
 
 /// Carries out one operation; a refusal is as good an outcome as any.
 pub fn apply(memory: &mut Memory, (operation, first, second, detail): Operation) {
-    let all = okaeri::memory::Filter { all: true, ..Default::default() };
+    let all = okaeri::internals::memory::Filter { all: true, ..Default::default() };
     let ids: Vec<_> = memory.list(&all, usize::MAX).unwrap().into_iter().map(|view| view.record.id).collect();
     let id = |at: usize| ids.get(at % ids.len().max(1)).map_or("none", |id| id.as_str());
     let (a, b, relation) = (id(first), id(second), Relation::ALL[detail % 7]);
@@ -92,14 +99,14 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         let mut memory = memory_in(folder.path());
         operations.into_iter().for_each(|operation| apply(&mut memory, operation));
-        let live = memory.store.derived_digest().unwrap();
-        memory.write(|writer| writer.transaction.derive_all()).unwrap();
-        prop_assert_eq!(memory.store.derived_digest().unwrap(), live);
+        let live = memory.store().derived_digest().unwrap();
+        memory.write(|writer| writer.transaction().derive_all()).unwrap();
+        prop_assert_eq!(memory.store().derived_digest().unwrap(), live);
     }
 }
 
 /// What agents are told by each record that the person stands behind.
-fn confirmed(memory: &Memory) -> Vec<okaeri::record::Record> {
+fn confirmed(memory: &Memory) -> Vec<okaeri::internals::record::Record> {
     let views = memory.list(&Default::default(), usize::MAX).unwrap();
     views.into_iter().map(|view| view.record).filter(|record| record.confirmed).collect()
 }
@@ -126,9 +133,9 @@ proptest! {
                 prop_assert!(new.scope == old.scope && new.body.instructs_as(&old.body));
             }
         }
-        let live = memory.store.derived_digest().unwrap();
-        memory.write(|writer| writer.transaction.derive_all()).unwrap();
-        prop_assert_eq!(memory.store.derived_digest().unwrap(), live);
+        let live = memory.store().derived_digest().unwrap();
+        memory.write(|writer| writer.transaction().derive_all()).unwrap();
+        prop_assert_eq!(memory.store().derived_digest().unwrap(), live);
     }
 }
 
@@ -163,7 +170,7 @@ proptest! {
     fn a_record_s_row_is_what_all_its_changes_say_however_they_arrive(
         steps in prop::collection::vec((0..12usize, 0..8usize, any::<bool>()), 1..10),
     ) {
-        let mut store = Store::scratch().unwrap();
+        let mut store = okaeri::internals::store::Store::scratch().unwrap();
         let lock = store.lock().unwrap();
         let transaction = store.begin(&lock).unwrap();
         for (n, (shape, other, settles)) in steps.into_iter().enumerate() {

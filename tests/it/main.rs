@@ -9,6 +9,8 @@ mod cli;
 mod clock;
 mod compaction;
 mod doctor;
+#[path = "../../benches/eval/run.rs"]
+mod eval;
 mod facts;
 mod faults;
 mod fuzzed;
@@ -18,6 +20,7 @@ mod import;
 mod import_meaning;
 mod index;
 mod install;
+mod layout;
 mod limits;
 mod log_model;
 mod markdown;
@@ -36,4 +39,5 @@ mod stress;
 mod tasks;
 mod team;
 #[cfg(unix)]
+mod transcripts;
 mod trust;

@@ -1,6 +1,7 @@
 use std::fs;
 
-use okaeri::exchange::folder;
+use okaeri::internals::exchange::folder;
+use okaeri::internals::store::HasStore;
 use proptest::prelude::*;
 
 use crate::archive::{EVERYTHING, everything, import};
@@ -16,12 +17,12 @@ proptest! {
         let (mut first, mut second, path) = (memory_in(here.path()), memory_in(there.path()), here.path().join("out"));
         operations.into_iter().for_each(|operation| apply(&mut first, operation));
         folder::export(&first, &path, EVERYTHING, &|_, _| {}).unwrap();
-        let end = first.store.last_seq().unwrap();
+        let end = first.store().last_seq().unwrap();
         import(&mut first, &path);
-        prop_assert_eq!(first.store.last_seq().unwrap(), end);
+        prop_assert_eq!(first.store().last_seq().unwrap(), end);
         import(&mut second, &path);
         for record in everything(&first, &[]).iter().filter(|record| record["status"] != "forgotten") {
-            let body = |memory: &okaeri::memory::Memory| {
+            let body = |memory: &okaeri::internals::memory::Memory| {
                 let record = memory.find(record["id"].as_str().unwrap()).unwrap().record;
                 (record.scope, record.change, record.body)
             };

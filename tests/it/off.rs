@@ -71,10 +71,15 @@ fn settings_that_are_not_understood_capture_nothing() {
 }
 
 #[test]
-fn a_setting_without_its_sign_and_a_number_in_groups_are_understood() {
-    let world = World::new();
-    world.write(world.store().join("config.toml"), "capture_compaction false\nbrief_bytes = 7,000\n");
-    let done = world.run("config --json");
-    has(&done.out, &[r#""capture_compaction":false"#, r#""capture_answers":true"#, r#""brief_bytes":7000"#]);
-    assert_eq!(done.err, "");
+fn settings_that_are_not_toml_are_reported_with_their_line_and_capture_nothing() {
+    for line in ["capture_compaction false", "brief_bytes = 7,000", "capture_answers = true", "[hooks]"] {
+        let world = World::new();
+        world.write(world.store().join("config.toml"), format!("capture_answers = false\n{line}\n"));
+        let done = world.run("config --json");
+        has(
+            &done.out,
+            &[r#""capture_compaction":false"#, r#""capture_answers":false"#, r#""last_session":false"#],
+        );
+        has(&done.err, &["config.toml:2", "nothing is captured"]);
+    }
 }

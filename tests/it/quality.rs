@@ -1,11 +1,12 @@
 //! Floors under the figures that the sets in `tests/data` give.
 
+use crate::eval;
 use crate::support::*;
 
 #[test]
 fn the_gate_and_recall_meet_their_targets_on_the_bundled_sets() {
     for set in ["fresh-asks", "second-asks"] {
-        let figures = World::new().json(&format!("eval '{}'", data(set).display()));
+        let figures = eval::json(&eval::figures(&eval::run(&data(set), &Default::default()).unwrap()));
         let percent = |name: &str| figures[name]["percent"].as_f64().unwrap();
         assert!(percent("catch") >= 30.0 && percent("false blocks") <= 10.0, "{figures}");
         assert!(percent("stopped: procedural") <= 5.0 && percent("stopped: not-an-ask") <= 5.0, "{figures}");

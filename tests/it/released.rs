@@ -46,7 +46,7 @@ fn as_known(actual: &Value, expected: &Value) -> Value {
 
 #[test]
 fn every_released_store_archive_and_folder_opens_whole() {
-    for release in okaeri::files::entries(&data("released")) {
+    for release in okaeri::internals::files::entries(&data("released")) {
         let mut expected: Vec<Value> =
             serde_json::from_slice(&fs::read(release.join("expected.json")).unwrap()).unwrap();
         // Format 1 marked an agent's rules, and not its preferences.
@@ -116,7 +116,7 @@ fn the_settings_that_format_1_wrote_all_apply() {
 
 #[test]
 fn every_released_team_database_serves_its_records() {
-    for release in okaeri::files::entries(&data("released")) {
+    for release in okaeri::internals::files::entries(&data("released")) {
         let (database, world) = (Database::of_file(&release.join("team.db")), World::new());
         world.join(&database.serve().url, &database.admin("user token mira"));
         has(&world.ok("list"), &["Выкатка", "Rotate the key"]);
@@ -181,31 +181,49 @@ fn write_a_release() {
     fs::copy(database.copy().address(), release.join("team.db")).unwrap();
 }
 
+/// What a command's help says that it takes: its arguments and its own flags.
+fn takes(help: &str) -> Vec<&str> {
+    let entries = help
+        .lines()
+        .filter(|line| line.starts_with("  "))
+        .map(|line| line.trim_start().split("  ").next().unwrap());
+    let flags = entries.filter(|entry| entry.starts_with(['-', '<', '[']) && !entry.ends_with('"'));
+    let names = flags.flat_map(|entry| {
+        entry.split([' ', ',']).filter(move |word| word.starts_with('-') || *word == entry)
+    });
+    names.filter(|name| !["-h", "--help", "-C", "--json", "--database"].contains(name)).collect()
+}
+
 #[test]
-fn every_command_s_help_has_an_example() {
-    let (world, mut waiting, mut all) = (World::new(), Vec::new(), String::new());
-    waiting.extend(
-        ["okaeri", "okaeri-server"]
-            .iter()
-            .chain(&okaeri::client::settings::EXECUTABLES)
-            .map(|name| vec![name.to_string()]),
-    );
+fn every_command_has_an_example_and_takes_what_it_was_released_with() {
+    let world = World::new();
+    let mut lines = Vec::new();
+    let mut waiting: Vec<Vec<String>> = ["okaeri", "okaeri-server"].map(|name| vec![name.to_owned()]).into();
     while let Some(words) = waiting.pop() {
         let mut command = world.command(&program(&words[0]));
         command.args(&words[1..]).arg("--help");
         let help = feed(command, b"").out;
-        has(&help, &["Example:"]);
-        let commands = help
-            .lines()
-            .skip_while(|line| *line != "Commands:")
-            .skip(1)
-            .map_while(|line| line.split_whitespace().next());
-        waiting.extend(
-            commands.filter(|name| *name != "help").map(|name| [&words[..], &[name.to_owned()]].concat()),
-        );
-        all = format!("$ {} --help\n{help}\n{all}", words.join(" "));
+        let (usage, _) = help.split_once("Example:").expect(&help);
+        let commands = usage.lines().skip_while(|line| *line != "Commands:").skip(1);
+        for name in commands.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help") {
+            waiting.push([&words[..], &[name.to_owned()]].concat());
+        }
+        lines.push(format!("{} {}", words.join(" "), takes(usage).join(" ")).trim_end().to_owned());
     }
-    insta::assert_snapshot!(all);
+    lines.sort();
+    insta::assert_snapshot!("commands", lines.join("\n"));
+}
+
+#[test]
+fn every_hook_s_help_has_an_example_and_names_every_client() {
+    for hook in okaeri::internals::wiring::Hook::WORDS {
+        let mut command = World::new().command(&program(hook));
+        command.arg("--help").current_dir("/");
+        has(
+            &feed(command, b"").out,
+            &["Example:", "--client claude|codex|cursor|opencode", "--home", "--dry-run"],
+        );
+    }
 }
 
 /// Field names and types. Of a list, what its items have between them.

@@ -46,7 +46,7 @@ fn review_lists_each_sort_of_trouble() {
         untidy().records("review").iter().map(|finding| finding["concern"].clone()).collect();
     assert_eq!(
         concerns,
-        okaeri::memory::review::Concern::WORDS
+        okaeri::internals::memory::review::Concern::WORDS
             .iter()
             .filter(|concern| !["proposal", "differs"].contains(concern))
             .copied()

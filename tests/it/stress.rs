@@ -7,7 +7,8 @@ use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use okaeri::store::{Home, Store};
+use okaeri::internals::home::Home;
+use okaeri::internals::store::Store;
 
 use crate::support::*;
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::Ordering;
 
-use okaeri::memory::{Filter, Memory};
-use okaeri::record::{Fields, Scope};
-use okaeri::team::{self, Connection};
+use okaeri::internals::memory::{Filter, Memory};
+use okaeri::internals::record::{Fields, Scope};
+use okaeri::internals::store::HasStore;
+use okaeri::internals::team::{self, Connection};
 use proptest::prelude::*;
 
 use crate::log_model::{apply, memory_in, operations, seeded};
@@ -304,13 +305,13 @@ fn killing_the_server_mid_sync_loses_and_doubles_nothing() {
 fn shared(machines: &[Memory]) -> Vec<BTreeMap<String, Value>> {
     let mut private = HashSet::new();
     for memory in machines {
-        let note = |change: okaeri::record::Change| {
+        let note = |change: okaeri::internals::record::Change| {
             let is_private =
                 change.scope != Scope::Project || change.body.is_some_and(|body| body.kind.is_conversation());
             private.extend(is_private.then_some(change.record));
             Ok(())
         };
-        memory.store.scan_log(None, note).unwrap();
+        memory.store().scan_log(None, note).unwrap();
     }
     let of = |memory: &Memory| {
         let records = memory
@@ -318,7 +319,7 @@ fn shared(machines: &[Memory]) -> Vec<BTreeMap<String, Value>> {
             .unwrap()
             .into_iter()
             .map(|view| view.record);
-        let state = |mut record: okaeri::record::Record| {
+        let state = |mut record: okaeri::internals::record::Record| {
             record.body.links.retain(|link| !private.contains(&link.to));
             (
                 record.id.to_string(),

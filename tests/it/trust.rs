@@ -166,7 +166,7 @@ fn a_page_that_no_person_started_edits_but_does_not_confirm() {
         let request = ureq::http::Request::post(&url)
             .header("Authorization", format!("Bearer {}", token.rsplit('=').next().unwrap()))
             .header("Content-Type", "application/json");
-        let agent = okaeri::network::agent(&url, 0, std::time::Duration::from_secs(60));
+        let agent = okaeri::internals::network::agent(&url, 0, std::time::Duration::from_secs(60));
         agent.run(request.body(body.to_string()).unwrap()).unwrap().status().as_u16()
     };
     let statuses = [

@@ -7,11 +7,11 @@ use super::{Context, Finding, Level};
 use crate::cli::install;
 use crate::cli::output::local_time;
 use crate::client::Client;
-use crate::client::settings::{self, EXECUTABLES, Wired};
 use crate::environment::default_home;
 use crate::error::Result;
-use crate::store::activity;
+use crate::home::activity;
 use crate::text::plain::counted;
+use crate::wiring::{Hook, SettingsFile, Wired};
 
 const REWIRE: &str = "run `okaeri doctor --fix`, which writes the entries afresh";
 
@@ -24,132 +24,190 @@ pub fn wiring(context: &Context, fix: bool) -> Vec<Finding> {
 }
 
 fn of_client(context: &Context, client: Client, fix: bool) -> Result<Vec<Finding>> {
-    let (user_home, mut findings, mut places) = (install::user_home(context)?, Vec::new(), Vec::new());
-    let finding = |level, message: String| Finding::new(level, client.name(), message);
-    places.extend(settings::has_plugin(client, user_home).then_some("the plugin"));
-    for (of_project, place) in [(false, "the user's settings"), (true, "this project's settings")] {
+    let user_home = install::user_home(context)?;
+    let mut findings = Vec::new();
+    let mut places = Vec::new();
+    if client.adapter().has_plugin(user_home) {
+        places.push("the plugin");
+    }
+    for of_project in [false, true] {
         let Ok(files) = install::files(context, client, of_project) else { continue };
-        let read = || {
-            files
-                .iter()
-                .map(|file| file.wired())
-                .collect::<Result<Vec<_>>>()
-                .map(|entries| entries.into_iter().flatten().collect::<Vec<_>>())
-        };
-        let mut entries = read()?;
-        // A server that is found on the `PATH` is the team's own entry, and most likely committed.
-        let is_teams =
-            |entry: &Wired| of_project && entry.event == Wired::SERVER && !entry.program.is_absolute();
-        if entries.iter().all(is_teams) {
-            continue;
+        let settings = Settings { context, client, of_project, files };
+        if settings.is_wired()? {
+            places.push(settings.name());
+            findings.extend(settings.check(fix)?);
         }
-        places.push(place);
-        if fix && !faults(context, client, &entries)?.is_empty() {
-            let mut wiring = install::wiring(context)?;
-            // Mending the entries must not move the client to another store.
-            if stores(context, &entries)?.len() == 1 {
-                wiring.home = entries.iter().find_map(|entry| entry.home.clone());
-            }
-            install::plans(context, &[client], of_project, Some(&wiring))?
-                .iter()
-                .try_for_each(|(_, plan)| plan.carry_out())?;
-            findings.push(finding(Level::Ok, format!("wrote the entries in {place} afresh")));
-            findings.extend((client == Client::Codex).then(|| {
-                finding(Level::Note, "it skips a changed hook".to_owned())
-                    .then("review them with /hooks in Codex")
-            }));
-            entries = read()?;
-        }
-        findings.extend(
-            faults(context, client, &entries)?
-                .into_iter()
-                .map(|fault| finding(Level::Problem, format!("in {place}, {fault}")).then(REWIRE)),
-        );
-        let stores = stores(context, &entries)?;
-        if let Some(other) =
-            stores.first().filter(|store| stores.len() == 1 && *store != context.environment.home.folder())
-        {
-            let step = "set OKAERI_HOME to that folder in your shell, or run `okaeri install` to move the client to this one";
+    }
+    let finding = |level: Level, message: &str| Finding::new(level, client.name(), message);
+    match places[..] {
+        [] if client.is_present(user_home) => {
             findings.push(
-                finding(
-                    Level::Problem,
-                    format!("it uses the store in {}, and this command another", other.display()),
-                )
-                .then(step),
+                finding(Level::Note, "okaeri is not wired in")
+                    .then(format!("run `okaeri install --client {client}`")),
             );
         }
-        let untrusted = if client == Client::Codex {
-            settings::untrusted_in_codex(user_home, &files[0].path, &entries)
-        } else {
-            0
-        };
-        findings.extend((untrusted > 0).then(|| {
-            finding(
-                Level::Problem,
-                format!("it skips {} that you have not trusted, in {place}", counted(untrusted, "hook")),
-            )
-            .then("start `codex` and accept its hook review, or type /hooks")
-        }));
-    }
-    match places[..] {
-        [] if settings::is_present(client, user_home) => findings.push(finding(Level::Note, "okaeri is not wired in".to_owned()).then(format!("run `okaeri install --client {client}`"))),
         [] => {}
-        [place] => findings.insert(0, finding(Level::Ok, format!("wired through {place}"))),
-        _ => findings.push(finding(Level::Problem, format!("okaeri is registered twice, through {}", places.join(" and "))).then(format!(
-            "keep one: `okaeri uninstall --client {client}` takes it out of the user's settings, and with --project out of the project's"
-        ))),
+        [place] => findings.insert(0, finding(Level::Ok, &format!("wired through {place}"))),
+        _ => {
+            let message = format!("okaeri is registered twice, through {}", places.join(" and "));
+            findings.push(finding(Level::Problem, &message).then(format!(
+                "keep one: `okaeri uninstall --client {client}` takes it out of the user's settings, and with --project out of the project's"
+            )));
+        }
     }
     Ok(findings)
 }
 
-fn stores(context: &Context, entries: &[Wired]) -> Result<BTreeSet<PathBuf>> {
-    let default = default_home(install::user_home(context)?);
-    Ok(entries.iter().map(|entry| entry.home.clone().unwrap_or_else(|| default.clone())).collect())
+/// A client's settings, of the user or of this project.
+struct Settings<'a> {
+    context: &'a Context,
+    client: Client,
+    of_project: bool,
+    files: Vec<SettingsFile>,
 }
 
-fn faults(context: &Context, client: Client, entries: &[Wired]) -> Result<Vec<String>> {
-    let programs: BTreeSet<&PathBuf> = entries.iter().map(|entry| &entry.program).collect();
-    let gone = programs.into_iter().find(|program| program.is_absolute() && !program.is_file());
-    let distinct = entries.iter().map(|entry| (&entry.event, entry.name)).collect::<BTreeSet<_>>().len();
-    let stores: Vec<String> =
-        stores(context, entries)?.iter().map(|store| store.display().to_string()).collect();
-    let faults = [
-        gone.map(|program| format!("the executable {} is missing", program.display())),
-        (distinct < entries.len()).then(|| "a hook is registered twice".to_owned()),
-        (distinct < settings::expected(client))
-            .then(|| format!("only {distinct} of okaeri's {} entries are there", settings::expected(client))),
-        (stores.len() > 1).then(|| {
-            format!("the hooks and the MCP server point at different stores: {}", stores.join(" and "))
-        }),
-    ];
-    Ok(faults.into_iter().flatten().collect())
+impl Settings<'_> {
+    fn name(&self) -> &'static str {
+        if self.of_project { "this project's settings" } else { "the user's settings" }
+    }
+
+    fn finding(&self, level: Level, message: String) -> Finding {
+        Finding::new(level, self.client.name(), message)
+    }
+
+    fn entries(&self) -> Result<Vec<Wired>> {
+        let mut entries = Vec::new();
+        for file in &self.files {
+            entries.extend(file.wired()?);
+        }
+        Ok(entries)
+    }
+
+    fn is_wired(&self) -> Result<bool> {
+        // A server that is found on the `PATH` is the team's own entry, and most likely committed.
+        let is_teams =
+            |entry: &Wired| self.of_project && entry.handler.is_none() && !entry.program.is_absolute();
+        Ok(!self.entries()?.iter().all(is_teams))
+    }
+
+    fn check(&self, fix: bool) -> Result<Vec<Finding>> {
+        let mut findings = if fix { self.mend()? } else { Vec::new() };
+        let entries = self.entries()?;
+        for fault in self.faults(&entries)? {
+            findings.push(self.finding(Level::Problem, format!("in {}, {fault}", self.name())).then(REWIRE));
+        }
+        if let [store] = &self.stores(&entries)?[..]
+            && store != self.context.environment.home.folder()
+        {
+            let message = format!("it uses the store in {}, and this command another", store.display());
+            let step = "set OKAERI_HOME to that folder in your shell, or run `okaeri install` to move the client to this one";
+            findings.push(self.finding(Level::Problem, message).then(step));
+        }
+        if let Some(review) = self.client.adapter().review() {
+            let untrusted =
+                (review.untrusted)(install::user_home(self.context)?, &self.files[0].path, &entries);
+            if untrusted > 0 {
+                let message = format!(
+                    "it skips {} that you have not trusted, in {}",
+                    counted(untrusted, "hook"),
+                    self.name()
+                );
+                findings.push(self.finding(Level::Problem, message).then(review.next_step));
+            }
+        }
+        Ok(findings)
+    }
+
+    fn mend(&self) -> Result<Vec<Finding>> {
+        let entries = self.entries()?;
+        if self.faults(&entries)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut wiring = install::wiring(self.context)?;
+        // Mending the entries must not move the client to another store.
+        if self.stores(&entries)?.len() == 1 {
+            wiring.home = entries.iter().find_map(|entry| entry.home.clone());
+        }
+        for step in install::plan(self.context, &[self.client], self.of_project, Some(&wiring))? {
+            step.plan.carry_out()?;
+        }
+        let mut findings =
+            vec![self.finding(Level::Ok, format!("wrote the entries in {} afresh", self.name()))];
+        if let Some(review) = self.client.adapter().review() {
+            findings
+                .push(self.finding(Level::Note, "it skips a changed hook".to_owned()).then(review.next_step));
+        }
+        Ok(findings)
+    }
+
+    /// The different ones that the entries point at.
+    fn stores(&self, entries: &[Wired]) -> Result<Vec<PathBuf>> {
+        let default = default_home(install::user_home(self.context)?);
+        let stores: BTreeSet<&PathBuf> =
+            entries.iter().map(|entry| entry.home.as_ref().unwrap_or(&default)).collect();
+        Ok(stores.into_iter().cloned().collect())
+    }
+
+    fn faults(&self, entries: &[Wired]) -> Result<Vec<String>> {
+        let mut faults = Vec::new();
+        let programs = entries.iter().map(|entry| &entry.program);
+        if let Some(gone) = programs.filter(|program| program.is_absolute() && !program.is_file()).min() {
+            faults.push(format!("the executable {} is missing", gone.display()));
+        }
+        let handlers =
+            entries.iter().map(|entry| entry.handler.as_ref().map(|handler| (&handler.event, handler.hook)));
+        let distinct = handlers.collect::<BTreeSet<_>>().len();
+        // The MCP server is an entry too.
+        let expected = self.client.adapter().subscriptions().len() + 1;
+        if distinct < entries.len() {
+            faults.push("a hook is registered twice".to_owned());
+        }
+        if distinct < expected {
+            faults.push(format!("only {distinct} of okaeri's {expected} entries are there"));
+        } else {
+            faults.extend(self.client.outdated(entries));
+        }
+        let stores: Vec<String> =
+            self.stores(entries)?.iter().map(|store| store.display().to_string()).collect();
+        if stores.len() > 1 {
+            faults.push(format!(
+                "the hooks and the MCP server point at different stores: {}",
+                stores.join(" and ")
+            ));
+        }
+        Ok(faults)
+    }
 }
 
 pub fn runs(context: &Context) -> Vec<Finding> {
-    let (home, mut findings, mut idle) = (&context.environment.home, Vec::new(), Vec::new());
-    for hook in EXECUTABLES {
-        let before = findings.len();
-        for client in Client::WORDS.iter().chain(&["unknown"]) {
-            let Some(run) = activity::last_run(home, hook, client, false) else { continue };
-            let failure = activity::last_run(home, hook, client, true).map(|failed| {
-                format!("; last error, {}: {}", local_time(failed.at), failed.error.unwrap_or_default())
-            });
-            let finding = Finding::new(
-                Level::Ok,
-                hook,
-                format!("last ran {} for {client}{}", local_time(run.at), failure.unwrap_or_default()),
-            );
-            findings.push(if run.error.is_some() {
-                Finding { level: Level::Note, ..finding }.then(format!("try `{hook} --dry-run`"))
-            } else {
-                finding
-            });
+    let mut findings = Vec::new();
+    let mut idle = Vec::new();
+    for hook in Hook::WORDS {
+        let clients = Client::WORDS.iter().chain(&["unknown"]);
+        let own: Vec<Finding> = clients.filter_map(|client| last_run(context, hook, client)).collect();
+        if own.is_empty() {
+            idle.push(*hook);
         }
-        idle.extend((findings.len() == before).then_some(hook));
+        findings.extend(own);
     }
-    findings.extend((!idle.is_empty()).then(|| {
-        Finding::new(Level::Note, "hooks", format!("never run so far: {}", idle.join(", ")))
-            .then("if a session should have run one, see that its client is wired in above; `okaeri install` does that")
-    }));
+    if !idle.is_empty() {
+        let step = "if a session should have run one, see that its client is wired in above; `okaeri install` does that";
+        findings.push(
+            Finding::new(Level::Note, "hooks", format!("never run so far: {}", idle.join(", "))).then(step),
+        );
+    }
     findings
+}
+
+fn last_run(context: &Context, hook: &str, client: &str) -> Option<Finding> {
+    let home = &context.environment.home;
+    let run = activity::last_run(home, hook, client, false)?;
+    let mut message = format!("last ran {} for {client}", local_time(run.at));
+    if let Some(failed) = activity::last_run(home, hook, client, true) {
+        message += &format!("; last error, {}: {}", local_time(failed.at), failed.error.unwrap_or_default());
+    }
+    if run.error.is_some() {
+        return Some(Finding::new(Level::Note, hook, message).then(format!("try `{hook} --dry-run`")));
+    }
+    Some(Finding::new(Level::Ok, hook, message))
 }

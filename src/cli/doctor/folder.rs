@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Finding, Level};
-use crate::store::Home;
-use crate::store::file_system::shared_sort;
+use crate::home::Home;
+use crate::home::file_system::shared_sort;
 const SYNCED_FOLDERS: [&str; 5] = ["Dropbox", "OneDrive", "Mobile Documents", "Google Drive", "Yandex.Disk"];
 
 #[cfg(unix)]

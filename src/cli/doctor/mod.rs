@@ -86,8 +86,8 @@ impl Doctor {
         findings.extend(clients::runs(context));
         findings.extend(extras::model(context, self.fix));
         findings.extend(extras::team(context));
-        let (out, problems) =
-            (&context.out, findings.iter().filter(|finding| finding.level == Level::Problem).count());
+        let out = &context.out;
+        let problems = findings.iter().filter(|finding| finding.level == Level::Problem).count();
         out.either(
             || Ok(json!({"ok": problems == 0, "findings": findings})),
             || {

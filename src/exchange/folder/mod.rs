@@ -14,6 +14,7 @@ use super::record_file::{self, RecordFile};
 use super::{Report, walk};
 use crate::memory::Memory;
 use crate::record::{RecordId, Scope, digest};
+use crate::store::HasStore;
 use crate::store::Mark;
 
 const ANCESTORS: usize = 400;
@@ -64,7 +65,8 @@ impl Folder {
             unread: Vec::new(),
             ids_by_name: HashMap::new(),
         };
-        let (mut new_files, mut homes) = (Vec::new(), HashSet::new());
+        let mut new_files = Vec::new();
+        let mut homes = HashSet::new();
         for (path, read) in files {
             homes.extend(
                 path.parent()
@@ -95,7 +97,7 @@ impl Folder {
         }
         folder.is_export = homes.contains(path);
         let known = |alias: &Mark| {
-            RecordId::try_from(memory.store.mark(memory.here.project.id.as_str(), alias).ok()??).ok()
+            RecordId::try_from(memory.store().mark(memory.here.project.id.as_str(), alias).ok()??).ok()
         };
         new_files.sort_by_cached_key(|(path, file)| known(&aliases(path, file)[0]).is_none());
         for (path, mut file) in new_files {

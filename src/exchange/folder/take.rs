@@ -9,6 +9,8 @@ use crate::exchange::record_file::RecordFile;
 use crate::exchange::{Progress, Report};
 use crate::memory::{Memory, Received, Writer};
 use crate::record::{Action, Body, Change, ChangeId, Fields, Link, Origin, Record, RecordId, Scope};
+use crate::store::HasStore;
+use crate::store::HasTransaction;
 use crate::store::Mark;
 
 /// An exported folder is not rewritten by an import, so each further edit of a file starts from
@@ -23,7 +25,7 @@ impl Folder {
         let ((path, file), project) = (&self.entries[id], &memory.here.project.id);
         let own_id = if self.is_shared { id.clone() } else { memory.id_in(project, id)? };
         let last = memory
-            .store
+            .store()
             .mark(own_id.as_str(), &last_edit(file))?
             .filter(|_| !self.is_shared)
             .unwrap_or_default();
@@ -77,7 +79,7 @@ impl Folder {
             change.project = change.project.for_scope(change.scope);
         }
         let is_own_withdrawal =
-            || file.ancestors.first().map_or(Ok(false), |tombstone| memory.store.has_change(tombstone));
+            || file.ancestors.first().map_or(Ok(false), |tombstone| memory.store().has_change(tombstone));
         match (&mut change.body, current) {
             (Some(body), None) if self.is_shared || file.id.is_none() => {
                 body.imported_from = Some(memory.place.short_name(path))
@@ -91,13 +93,13 @@ impl Folder {
             }
             _ => {}
         }
-        Ok((change.body.is_some() && !memory.store.has_change(&change.id)?).then_some(change))
+        Ok((change.body.is_some() && !memory.store().has_change(&change.id)?).then_some(change))
     }
 
     /// Whether a new or edited file has been imported as it stands. A purge erases the marks of its
     /// record, so this goes by the project's.
     pub(super) fn was_taken(&self, memory: &Memory, id: &RecordId) -> Result<bool> {
-        Ok(memory.store.mark(memory.here.project.id.as_str(), &taken(&self.entries[id].1))?.is_some())
+        Ok(memory.store().mark(memory.here.project.id.as_str(), &taken(&self.entries[id].1))?.is_some())
     }
 
     /// A link to a file that is not in the store yet points at `fallback`.
@@ -112,7 +114,7 @@ impl Folder {
                 None => memory.find(bare)?.record.id,
             };
             let change =
-                memory.store.record(&to)?.map_or_else(|| fallback.clone(), |target| target.record.change);
+                memory.store().record(&to)?.map_or_else(|| fallback.clone(), |target| target.record.change);
             links.push(Link { relation: *relation, to, change });
         }
         Ok(links)
@@ -122,15 +124,16 @@ impl Folder {
     fn take(&self, writer: &Writer, id: &RecordId, is_accepted: bool) -> Result<Option<Received>> {
         let (path, file) = &self.entries[id];
         for alias in aliases(path, file).iter().filter(|_| !self.is_shared && file.id.is_none()) {
-            writer.transaction.set_mark(writer.here.project.id.as_str(), alias, id.as_str())?;
+            writer.transaction().set_mark(writer.here.project.id.as_str(), alias, id.as_str())?;
         }
         let Some(mut change) = self.news(writer, id)? else { return Ok(Some(Received::Known)) };
-        let (id, current) = (change.record.clone(), writer.get(&change.record)?.map(|stored| stored.record));
+        let id = change.record.clone();
+        let current = writer.get(&change.record)?.map(|stored| stored.record);
         let is_behind = |record: &Record| !change.parents.contains(&record.change);
         let is_retired = match &current {
             Some(record) if self.is_shared && !record.is_shared_in(&change.project) => true,
             Some(record) => record.body.forgotten && file.is_edited && is_behind(record),
-            None => writer.store.lineage(&id)?.is_purged(),
+            None => writer.store().lineage(&id)?.is_purged(),
         };
         if is_retired {
             return Ok(None);
@@ -154,14 +157,14 @@ impl Folder {
             let taken = change.id.clone();
             let received = writer.receive_shared(change, false)?;
             // The next file's links are checked against this one's.
-            writer.transaction.settle()?;
+            writer.transaction().settle()?;
             if is_accepted && writer.is_person() {
                 writer.adopt(&id, &taken)?;
             }
             return Ok(Some(received));
         }
         let base = writer
-            .store
+            .store()
             .lineage(&id)?
             .changes()
             .iter()
@@ -171,7 +174,7 @@ impl Folder {
         let scope = change.scope;
         let is_persons = writer.is_person() && change.author == writer.caller().author;
         let received = if is_persons { writer.receive_persons(change)? } else { writer.receive(change)? };
-        writer.transaction.settle()?;
+        writer.transaction().settle()?;
         // Only a scope that was changed in the file counts, and never over an edit made meanwhile.
         let is_moved =
             file.scope.is_some_and(|wanted| wanted != scope && base.is_some_and(|base| base != wanted));
@@ -182,9 +185,9 @@ impl Folder {
                 .record
                 .change;
         }
-        writer.transaction.set_mark(id.as_str(), &last_edit(file), &format!("{made} {}", file.digest))?;
+        writer.transaction().set_mark(id.as_str(), &last_edit(file), &format!("{made} {}", file.digest))?;
         if file.is_edited {
-            writer.transaction.set_mark(writer.here.project.id.as_str(), &taken(file), id.as_str())?;
+            writer.transaction().set_mark(writer.here.project.id.as_str(), &taken(file), id.as_str())?;
         }
         Ok(Some(received))
     }

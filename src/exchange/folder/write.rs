@@ -10,6 +10,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::exchange::{Exported, Progress, Report, Selection, record_file, walk};
 use crate::memory::Memory;
 use crate::record::{Action, Change, ChangeId, Record, RecordId, Scope};
+use crate::store::HasStore;
 use crate::store::Stored;
 use crate::text::plain::{clip, one_line};
 use crate::{files, guard};
@@ -114,16 +115,17 @@ impl Folder {
     /// Whether the record is purged or no longer shared, so that none of its words may stay here.
     fn has_left(&self, memory: &Memory, id: &RecordId) -> bool {
         self.entries.get(id).is_some_and(|(_, file)| file.body.is_none())
-            || match memory.store.record(id) {
+            || match memory.store().record(id) {
                 Ok(Some(stored)) => self.is_shared && !stored.record.is_shared_in(&memory.here.project.id),
-                _ => memory.store.has_record(id).unwrap_or(true),
+                _ => memory.store().has_record(id).unwrap_or(true),
             }
     }
 }
 
 /// The changes that this version outdates, so that an older copy of the file is known for one.
 fn ancestors(memory: &Memory, record: &Record) -> Result<Vec<ChangeId>> {
-    let (lineage, mut seen) = (memory.store.lineage(&record.id)?, BTreeSet::from_iter(&record.rival_changes));
+    let lineage = memory.store().lineage(&record.id)?;
+    let mut seen = BTreeSet::from_iter(&record.rival_changes);
     seen.insert(&record.change);
     let mut changes = lineage.changes();
     if record.proposed.is_some()
@@ -150,7 +152,7 @@ pub fn write_file(path: &Path, content: &str) -> Result<()> {
 /// The records that `wanted` lets through, by id.
 pub fn records(memory: &Memory, mut wanted: impl FnMut(&Stored) -> bool) -> Result<Vec<Record>> {
     let mut records = Vec::new();
-    memory.store.scan(&memory.visible(), &Default::default(), |stored| {
+    memory.store().scan(&memory.visible(), &Default::default(), |stored| {
         records.extend(wanted(&stored).then_some(stored.record));
         Ok(ControlFlow::Continue(()))
     })?;
@@ -164,7 +166,8 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
             "Markdown goes into a folder, for one project; name a folder, and leave out --all",
         ));
     }
-    let (mut report, mut left_out) = (Report::default(), 0);
+    let mut report = Report::default();
+    let mut left_out = 0;
     let folder = Folder::read(memory, path, false, &mut report);
     // An import would take those notes for additions to the export, and might share them.
     if !folder.is_export && folder.entries.values().any(|(_, file)| file.id.is_none()) {
@@ -181,7 +184,7 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
         scope => scope != Scope::User || selection.user,
     })?;
     for (id, (path, file)) in &folder.entries {
-        match memory.store.lineage(id)?.is_purged() {
+        match memory.store().lineage(id)?.is_purged() {
             true if file.is_edited && !folder.was_taken(memory, id)? => report.warn(
                 path,
                 0,

@@ -117,7 +117,8 @@ fn start_bit(words: &str) -> u128 {
 
 impl Wording {
     pub fn new(sentence: &str) -> Self {
-        let (mut wording, mut starts) = (String::from(" "), 0);
+        let mut wording = String::from(" ");
+        let mut starts = 0;
         for clause in sentence.split([',', ':', ';', '—', '–', '(']).flat_map(|clause| clause.split(" - "))
         {
             wording.push_str("^ ");

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, mpsc};
 
-use okaeri::semantic::Models;
+use okaeri::internals::semantic::Models;
 use reference::Reference;
 
 use crate::support::*;
@@ -181,7 +181,7 @@ fn eight_bit_inference_agrees_with_full_precision() {
     let notes = fs::read_to_string(data("ordinary-notes.txt")).unwrap();
     let texts: Vec<&str> =
         notes.lines().step_by(25).chain(["port", "Выкатка на стенд идёт из ветки release"]).collect();
-    let cosine = |(text, vector): (&&str, okaeri::semantic::Vector)| {
+    let cosine = |(text, vector): (&&str, okaeri::internals::vector::Vector)| {
         Reference::new(&embedder)
             .cosine(tokenizer.encode(*text, true).unwrap().get_ids(), &vector.values.map(f32::from))
     };

@@ -79,7 +79,7 @@ pub fn lacks(text: &str, parts: &[&str]) {
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = okaeri::files::entries(folder).into_iter();
+    let entries = okaeri::internals::files::entries(folder).into_iter();
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
@@ -97,7 +97,7 @@ impl World {
     }
 
     pub fn store(&self) -> PathBuf {
-        okaeri::environment::default_home(&self.path("home"))
+        okaeri::internals::environment::default_home(&self.path("home"))
     }
 
     pub fn at(&self, relative: &str) -> Self {

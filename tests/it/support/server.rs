@@ -146,7 +146,7 @@ impl Server {
         {
             request = request.header(*name, *value);
         }
-        let agent = okaeri::network::agent(&url, 0, std::time::Duration::from_secs(60));
+        let agent = okaeri::internals::network::agent(&url, 0, std::time::Duration::from_secs(60));
         let mut response =
             agent.run(request.body(body.map(Value::to_string).unwrap_or_default()).unwrap()).unwrap();
         (

@@ -1,0 +1,119 @@
+//! What passes between a client and a hook.
+
+use std::path::PathBuf;
+
+use crate::conversation::question::{Answered, Question};
+
+#[derive(Default)]
+pub struct Event {
+    pub session: Option<String>,
+    pub cwd: Option<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    /// The same for all events from one prompt to the next.
+    pub turn: Option<String>,
+    pub agent: Agent,
+    pub what: What,
+}
+
+#[derive(Default)]
+pub struct Agent {
+    /// Empty for the main agent.
+    pub subagent_id: String,
+    /// The name of its definition.
+    pub name: Option<String>,
+}
+
+#[derive(Default)]
+pub enum What {
+    Start(Start),
+    Prompt(Prompt),
+    BeforeTool(Tool),
+    AfterTool(Tool),
+    Stop(Stop),
+    BeforeCompact,
+    /// With the summary, where the client hands it over.
+    AfterCompact(Option<String>),
+    #[default]
+    Other,
+}
+
+crate::words!(Start, "start", {
+    New = "startup", Resume = "resume", Compact = "compact", Clear = "clear", Fork = "fork", Subagent = "subagent",
+});
+
+pub enum Prompt {
+    /// Without what an editor or the client put around it.
+    Typed(String),
+    /// Answers to questions that were put earlier. The questions come without their options.
+    Answers(Vec<Answered>),
+    /// A program wrote it.
+    Machine,
+}
+
+pub enum Tool {
+    Ask(Ask),
+    Read(Vec<PathBuf>),
+    Edit(Vec<PathBuf>),
+    Other,
+}
+
+#[derive(Default)]
+pub struct Ask {
+    pub call: Option<String>,
+    pub questions: Vec<Question>,
+    /// Empty before the call, and where the answers come as a later prompt.
+    pub answers: Vec<Answered>,
+    pub is_answered_later: bool,
+}
+
+pub struct Stop {
+    /// The agent's last one.
+    pub message: String,
+    /// A hook has already sent the agent back to work in this turn.
+    pub was_continued: bool,
+}
+
+impl What {
+    /// As the documentation calls it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Start(Start::Subagent) => "SubagentStart",
+            Self::Start(_) => "SessionStart",
+            Self::Prompt(_) => "UserPromptSubmit",
+            Self::BeforeTool(_) => "PreToolUse",
+            Self::AfterTool(_) => "PostToolUse",
+            Self::Stop(_) => "Stop",
+            Self::BeforeCompact => "PreCompact",
+            Self::AfterCompact(_) => "PostCompact",
+            Self::Other => "another event",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Reply {
+    pub to_agent: Option<Message>,
+    /// One line that the person sees and the agent does not.
+    pub to_human: Option<String>,
+}
+
+pub enum Message {
+    Context(String),
+    /// Refuses a tool call, or sends the agent back to work at the end of its turn.
+    Stop(String),
+    /// For the compaction's prompt.
+    Compaction(String),
+}
+
+impl Message {
+    pub fn text(&self) -> &str {
+        let (Self::Context(text) | Self::Stop(text) | Self::Compaction(text)) = self;
+        text
+    }
+}
+
+impl From<Message> for Reply {
+    fn from(message: Message) -> Self {
+        Self { to_agent: Some(message), to_human: None }
+    }
+}

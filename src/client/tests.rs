@@ -1,0 +1,87 @@
+//! The adapters, on the payloads that the clients were recorded sending.
+
+use std::path::{Path, PathBuf};
+
+use super::payload::{Decoded, decode};
+use super::{Client, Prompt, Tool, What};
+use crate::wiring::hooks;
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn described(what: &What) -> String {
+    match what {
+        What::Start(start) => start.to_string(),
+        What::Prompt(Prompt::Typed(_)) => "typed".to_owned(),
+        What::Prompt(Prompt::Machine) => "machine".to_owned(),
+        What::Prompt(Prompt::Answers(answers)) => format!("{} answered", answers.len()),
+        What::BeforeTool(tool) | What::AfterTool(tool) => match tool {
+            Tool::Ask(ask) => {
+                format!("asks, answered: {}, later: {}", !ask.answers.is_empty(), ask.is_answered_later)
+            }
+            Tool::Read(paths) => format!("reads {}", paths.len()),
+            Tool::Edit(paths) => format!("edits {}", paths.len()),
+            Tool::Other => "other tool".to_owned(),
+        },
+        What::Stop(stop) => format!("continued: {}", stop.was_continued),
+        What::AfterCompact(summary) => format!("{summary:?}"),
+        What::BeforeCompact | What::Other => what.name().to_owned(),
+    }
+}
+
+#[test]
+fn each_recorded_payload_is_its_event_and_tells_its_client() {
+    use Client::{Claude, Codex};
+    for (client, name, expected) in [
+        (Claude, "SessionStart-startup", "startup"),
+        (Claude, "SessionStart-fork", "fork"),
+        (Claude, "SubagentStart", "subagent"),
+        (Claude, "UserPromptSubmit", "typed"),
+        (Claude, "UserPromptSubmit-task-notification", "machine"),
+        (Claude, "PreToolUse-AskUserQuestion", "asks, answered: false, later: false"),
+        (Claude, "PostToolUse-AskUserQuestion", "asks, answered: true, later: false"),
+        (Claude, "PostToolUse-Read", "reads 1"),
+        (Claude, "PostToolUse-Edit", "edits 1"),
+        (Claude, "PostToolUse-mcp", "other tool"),
+        (Claude, "Stop-active", "continued: true"),
+        (Claude, "PreCompact-auto", "PreCompact"),
+        (Claude, "PostCompact-auto", "Some(\"The port is 8443.\")"),
+        (Claude, "SessionEnd", "another event"),
+        (Codex, "SessionStart-compact", "compact"),
+        (Codex, "UserPromptSubmit", "typed"),
+        (Codex, "UserPromptSubmit-question-reply", "1 answered"),
+        (Codex, "PostToolUse-request_user_input", "asks, answered: true, later: false"),
+        (Codex, "PostToolUse-request_user_input_async", "asks, answered: false, later: true"),
+        (Codex, "PostToolUse-apply_patch", "edits 1"),
+        (Codex, "Stop", "continued: false"),
+        (Codex, "PostCompact-auto", "None"),
+    ] {
+        let bytes =
+            std::fs::read(in_repository(&format!("tests/data/payloads/{client}/{name}.json"))).unwrap();
+        let Decoded { client: guessed, event } = decode(&bytes, None).unwrap().unwrap();
+        assert_eq!((guessed, described(&event.what).as_str()), (client, expected), "{name}");
+        assert!(event.session.is_some() && event.cwd.is_some(), "{name}");
+    }
+}
+
+/// With `OKAERI_WRITE_PLUGINS` set, this writes the tables.
+#[test]
+fn a_plugin_s_hooks_are_its_client_s_subscriptions() {
+    let mut tables = 0;
+    for client in Client::ALL {
+        let path = in_repository(&format!("install/plugin/{client}/hooks.json"));
+        let Ok(present) = std::fs::read_to_string(&path) else { continue };
+        let mut table = serde_json::Map::new();
+        let command = |hook| Ok(format!("sh \"${{CLAUDE_PLUGIN_ROOT}}/hook.sh\" {hook} --client {client}"));
+        hooks::add(&mut table, client.adapter().subscriptions(), command).unwrap();
+        let expected = serde_json::to_string_pretty(&table).unwrap() + "\n";
+        if std::env::var_os("OKAERI_WRITE_PLUGINS").is_some() {
+            std::fs::write(&path, &expected).unwrap();
+        } else {
+            assert_eq!(present, expected, "run this test with OKAERI_WRITE_PLUGINS=1");
+        }
+        tables += 1;
+    }
+    assert!(tables > 0);
+}

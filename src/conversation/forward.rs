@@ -1,0 +1,40 @@
+//! Reading from an offset on.
+
+use std::ops::Range;
+
+use super::lines::Later;
+use super::{Transcript, Turn, Want};
+
+/// The turns of a range, oldest first. They have not passed the guard. That a turn was undone is
+/// known only later, and a later turn says so in [`Turn::undoes_from`].
+pub struct Forward<'a> {
+    transcript: &'a Transcript,
+    lines: Later<'a>,
+    want: Want,
+    ready: std::vec::IntoIter<Turn>,
+}
+
+impl Transcript {
+    pub fn forward(&self, range: Range<u64>, want: Want) -> Forward<'_> {
+        Forward {
+            transcript: self,
+            lines: Later::new(&self.source, range),
+            want,
+            ready: Vec::new().into_iter(),
+        }
+    }
+}
+
+impl Iterator for Forward<'_> {
+    type Item = Turn;
+
+    fn next(&mut self) -> Option<Turn> {
+        loop {
+            if let Some(turn) = self.ready.next() {
+                return Some(turn);
+            }
+            let line = self.lines.next()?;
+            self.ready = self.transcript.turns_of(&line, self.want).into_iter();
+        }
+    }
+}

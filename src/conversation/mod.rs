@@ -1,0 +1,24 @@
+//! What was said in a session, whichever client wrote it down. A client's [`Format`] turns a line of
+//! its transcript into [`Turn`]s, and the two readers here go through the lines in bounded memory.
+
+mod backward;
+mod format;
+mod forward;
+pub mod injected;
+mod lines;
+mod long_line;
+pub mod question;
+mod secrets;
+pub mod snapshot;
+mod tail;
+mod transcript;
+#[cfg_attr(
+    not(feature = "internals"),
+    expect(dead_code, reason = "a turn is read whole, and hooks need only a part of it")
+)]
+mod turn;
+
+pub use format::{Format, Line, Want};
+pub use lines::{Earlier, Source};
+pub use transcript::Transcript;
+pub use turn::{Act, Call, Setting, Speaker, Turn};

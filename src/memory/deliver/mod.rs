@@ -1,0 +1,8 @@
+//! Choosing what an agent is shown without having asked: in a brief, at the gate and by recall.
+
+pub mod gate;
+mod recall;
+mod recent;
+mod same_question;
+mod shelves;
+mod weigh;

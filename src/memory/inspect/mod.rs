@@ -1,0 +1,9 @@
+//! Looking memory over: a record's past and grounds, what needs a person's eye, and the store's health.
+
+mod graph;
+pub mod health;
+pub(super) mod history;
+mod projects;
+pub mod review;
+mod stats;
+pub(super) mod why;

@@ -1,0 +1,232 @@
+//! What needs a human's eye.
+
+use std::collections::BTreeMap;
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::memory::{Filter, Memory, Saved, Validation, View, Writer};
+use crate::record::{Fields, Kind, RecordId, Relation, Scope, Status};
+use crate::store::Mark;
+use crate::text::passage::sentences;
+use crate::text::{quality, tokenizer};
+
+crate::words!(
+    /// From the most pressing to the least.
+    Concern, "concern", {
+    Proposal = "proposal", Conflict = "conflict", UnconfirmedRule = "unconfirmed_rule", Stale = "stale", Differs = "differs",
+    NearDuplicate = "near_duplicate",
+    RepeatsInstructions = "repeats_instructions", MissingFile = "missing_file", PassingState = "passing_state",
+    OldCheckpoint = "old_checkpoint",
+});
+
+pub struct Finding {
+    pub concern: Concern,
+    pub reason: String,
+    pub view: View,
+    /// The record that it repeats or differs from.
+    pub other: Option<View>,
+}
+
+impl Finding {
+    /// What to hand back with a choice, so that it applies to nothing newer.
+    pub fn version(&self) -> u32 {
+        version_under_review(&self.view, self.concern)
+    }
+}
+
+fn version_under_review(view: &View, concern: Concern) -> u32 {
+    match &view.proposal {
+        Some(proposal) if concern == Concern::Proposal => proposal.record.version,
+        _ => view.record.version,
+    }
+}
+
+impl Memory {
+    /// `instruction_files` are those that the clients load anyway, from the project's root.
+    pub fn review(&self, instruction_files: &[&str]) -> Result<Vec<Finding>> {
+        let views = self.list(&Filter::default(), usize::MAX)?;
+        let instructions = self.instruction_lines(instruction_files);
+        let mut findings = Vec::new();
+        let mut add = |concern: Concern, reason: String, view: &View, other: Option<&View>| -> Result<()> {
+            let is_kept = self
+                .store
+                .mark(view.id().as_str(), &Mark::Kept)?
+                .is_some_and(|kept| kept == view.record.change.as_str());
+            if !is_kept || concern <= Concern::Stale {
+                findings.push(Finding { concern, reason, view: view.clone(), other: other.cloned() });
+            }
+            Ok(())
+        };
+        // A conflict is listed once, under the first of its records.
+        let mut conflicts: BTreeMap<_, &View> = BTreeMap::new();
+        for view in &views {
+            if let Some(proposal) = &view.proposal {
+                add(Concern::Proposal, proposal.summary(), view, None)?;
+            } else if let Some(older) = view.would_replace.first() {
+                let older = self.get(older)?.map(|stored| self.view(stored)).transpose()?;
+                let ids: Vec<&str> = view.would_replace.iter().map(RecordId::as_str).collect();
+                add(
+                    Concern::Proposal,
+                    format!("is proposed in place of {}", ids.join(", ")),
+                    view,
+                    older.as_ref(),
+                )?;
+            }
+            if !view.record.rival_changes.is_empty() {
+                add(Concern::Conflict, "was edited in two places at once".to_owned(), view, None)?;
+            } else if let Some(key) = &view.record.body.fact_key
+                && !view.conflicts.is_empty()
+            {
+                let first =
+                    conflicts.entry((&view.record.project, key, &view.record.body.agent)).or_insert(view);
+                if view.id() < first.id() {
+                    *first = view;
+                }
+            }
+            for (concern, reason) in self.concerns(view, &instructions) {
+                add(concern, reason, view, None)?;
+            }
+        }
+        for ((_, key, _), view) in conflicts {
+            add(Concern::Conflict, format!("records disagree about {key}"), view, None)?;
+        }
+        for (newer, older, differs) in self.similar_pairs(&views) {
+            let (concern, says) = if differs {
+                (Concern::Differs, "is close to, but says something other than")
+            } else {
+                (Concern::NearDuplicate, "says nearly the same as")
+            };
+            add(concern, format!("{says} {}", views[older].id()), &views[newer], Some(&views[older]))?;
+        }
+        findings.sort_by_key(|finding| finding.concern);
+        Ok(findings)
+    }
+
+    fn concerns(&self, view: &View, instructions: &[(&str, Vec<String>)]) -> Vec<(Concern, String)> {
+        let record = &view.record;
+        let body = &view.record.body;
+        if body.kind.is_conversation() {
+            let age = (self.today() - self.day_of(record.updated_at)).num_days();
+            let is_old = body.kind == Kind::Checkpoint && age > self.config.snapshot_days.into();
+            return Vec::from_iter(
+                is_old.then(|| (Concern::OldCheckpoint, format!("a checkpoint from {age} days ago"))),
+            );
+        }
+        let mut concerns = Vec::new();
+        if record.is_unconfirmed() && view.would_replace.is_empty() {
+            let what = if body.kind == Kind::Rule || body.kind == Kind::Preference {
+                body.kind.as_str()
+            } else {
+                "core fact"
+            };
+            concerns.push((Concern::UnconfirmedRule, format!("a {what} that you have not confirmed")));
+        }
+        concerns.extend(
+            view.cause.clone().filter(|_| view.status == Status::Stale).map(|cause| (Concern::Stale, cause)),
+        );
+        if !instructions.is_empty() && body.kind != Kind::Document {
+            let terms = tokenizer::distinct(tokenizer::terms(&body.text));
+            let repeats = |line: &[String]| {
+                terms.len() >= 3
+                    && terms.iter().filter(|term| line.contains(term)).count() * 5 >= terms.len() * 4
+            };
+            let file = instructions.iter().find(|(_, line)| repeats(line));
+            concerns.extend(file.map(|(file, _)| (Concern::RepeatsInstructions, format!("repeats {file}"))));
+        }
+        if record.scope != Scope::User && !body.is_pending_task() && self.here.root.is_absolute() {
+            let gone = named_files(&body.text).find(|path| !self.here.root.join(path).exists());
+            concerns.extend(gone.map(|path| (Concern::MissingFile, format!("names {path}, which is gone"))));
+        }
+        if !matches!(body.kind, Kind::Task | Kind::Reminder | Kind::Document)
+            && quality::is_passing_state(&body.text)
+        {
+            concerns.push((Concern::PassingState, "reads like passing state".to_owned()));
+        }
+        concerns
+    }
+
+    /// The terms of each line of these files, and of each two sentences.
+    fn instruction_lines<'a>(&self, names: &[&'a str]) -> Vec<(&'a str, Vec<String>)> {
+        let mut lines = Vec::new();
+        for file in names.iter().copied().filter(|_| self.here.root.is_absolute()) {
+            let Ok(Some(text)) = files::read_text(&self.here.root.join(file), 1 << 20) else { continue };
+            let spans = sentences(&text);
+            let pairs =
+                spans.iter().enumerate().map(|(at, span)| span.start..spans.get(at + 1).unwrap_or(span).end);
+            lines.extend(
+                pairs.map(|span| &text[span]).chain(text.lines()).map(|line| (file, tokenizer::terms(line))),
+            );
+        }
+        lines
+    }
+}
+
+/// Relative paths with a folder and an extension, such as `src/billing/tax.py`.
+fn named_files(text: &str) -> impl Iterator<Item = &str> {
+    let words = text
+        .split(|c: char| c.is_whitespace() || "`'\"«»(),;".contains(c))
+        .filter(|word| !word.contains("://"));
+    words.filter_map(|word| word.split(':').next()).map(|word| word.trim_end_matches(['.', '!', '?'])).filter(
+        |path| {
+            let (Some((folder, _)), Some((_, extension))) = (path.split_once('/'), path.rsplit_once('.'))
+            else {
+                return false;
+            };
+            let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+            // A dot in the first part makes it a host, or a pair such as `Node.js/Next.js`.
+            is_plain
+                && !folder.is_empty()
+                && folder != ".."
+                && !folder.trim_start_matches('.').contains('.')
+                && (1..=6).contains(&extension.len())
+                && extension.starts_with(|c: char| c.is_ascii_lowercase())
+                && extension.chars().all(char::is_alphanumeric)
+        },
+    )
+}
+
+impl Writer<'_> {
+    /// A human has looked at the finding, and the record is right as it stands.
+    pub fn keep(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<()> {
+        let view = self.as_seen(id, concern, seen_version)?;
+        match concern {
+            Concern::UnconfirmedRule | Concern::Proposal => self.confirm(id).map(drop),
+            Concern::Stale => self.reconfirm(&Validation { id: Some(id), ..Validation::default() }).map(drop),
+            Concern::Conflict => self.settle(id, None).map(drop),
+            _ => self.transaction.mark_record(view.id(), &Mark::Kept, view.record.change.as_str()),
+        }
+    }
+
+    /// The person has looked at a proposal, and their own version stays.
+    pub fn turn_down(&self, id: &str, seen_version: Option<u32>) -> Result<()> {
+        self.as_seen(id, Concern::Proposal, seen_version)?;
+        self.decline(id).map(drop)
+    }
+
+    fn as_seen(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<View> {
+        let view = self.show(id)?;
+        let has_unseen_proposal = concern == Concern::UnconfirmedRule && view.proposal.is_some();
+        if has_unseen_proposal
+            || seen_version.is_some_and(|seen| seen != version_under_review(&view, concern))
+        {
+            return Err(Error::Clash(format!("{id} has changed since it was shown; look at it again")));
+        }
+        Ok(view)
+    }
+
+    /// Saves `text` in place of every record of the finding.
+    pub fn replace(&self, Finding { view, other, .. }: &Finding, text: Option<String>) -> Result<Saved> {
+        let view = self.with_all_conflicts(view.clone())?;
+        let replaced =
+            view.conflicts.iter().chain(other.iter().map(|other| &other.record)).chain([&view.record]);
+        let links = replaced.rev().map(|old| (Relation::Supersedes, old.id.to_string())).collect();
+        self.remember(&Fields { text, links, ..Fields::default() })
+    }
+
+    /// Ends a conflict in favour of this record, at `version` if its own versions disagree.
+    pub fn settle(&self, id: &str, version: Option<u32>) -> Result<View> {
+        let view = self.with_all_conflicts(self.revive(self.find(id)?.record, version)?.view)?;
+        let rivals = view.conflicts.iter().map(|rival| (Relation::Supersedes, rival.id.to_string()));
+        Ok(self.edit(id, &Fields { links: rivals.collect(), ..Default::default() }, None)?.view)
+    }
+}

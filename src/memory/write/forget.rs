@@ -1,0 +1,156 @@
+//! Forgetting, which can be undone, and purging, which cannot.
+
+use super::remember::Draft;
+use crate::error::{Error, Result};
+use crate::memory::{Memory, View, Writer};
+use crate::record::{Action, Change, ProjectId, Record, RecordId};
+use crate::store::{Mark, spool};
+
+pub enum Target<'a> {
+    Id(&'a str),
+    Source(&'a str),
+}
+
+#[derive(Default)]
+pub struct Forgotten {
+    pub ids: Vec<RecordId>,
+    /// Other records that hold the purged text, in any version, with their project's name.
+    pub also_in: Vec<(RecordId, String)>,
+    /// Places that may still hold it.
+    pub out_of_reach: Vec<String>,
+}
+
+const OUT_OF_REACH: [&str; 3] = ["exports that you made", "git history", "the clients' own transcripts"];
+/// Shorter texts turn up in other records by chance.
+const TELLING_BYTES: usize = 8;
+
+impl Writer<'_> {
+    /// A confirmed record stays, with a proposal, unless it is the person who forgets it.
+    pub fn forget(&self, target: &Target) -> Result<Vec<View>> {
+        let forget = |record: Record| {
+            let mut draft = Draft::of(&record);
+            draft.body.forgotten = true;
+            Ok(self.save(draft, Some(&record))?.view)
+        };
+        self.targets(target)?.into_iter().map(forget).collect()
+    }
+}
+
+impl Memory {
+    fn targets(&self, target: &Target) -> Result<Vec<Record>> {
+        let source = match target {
+            Target::Id(id) => return Ok(vec![self.find(id)?.record]),
+            Target::Source(source) => self.source_id(source),
+        };
+        let records: Vec<_> =
+            self.of_source(&source, u32::MAX)?.into_iter().map(|stored| stored.record).collect();
+        if records.is_empty() {
+            return Err(Error::NotFound(format!(
+                "no record here has the source `{source}`; `okaeri list` shows each one's source"
+            )));
+        }
+        Ok(records)
+    }
+
+    /// Erases the text of every version from the log, the index, the WAL, the spool and the backups.
+    pub fn purge(&mut self, target: &Target) -> Result<Forgotten> {
+        let mut purged = Forgotten::default();
+        let mut texts = Vec::new();
+        self.write(|writer| {
+            for record in
+                writer.withdrawn(target)?.map_or_else(|| writer.targets(target), |record| Ok(vec![record]))?
+            {
+                writer.ensure_may("purge it", &record)?;
+                texts.extend(
+                    writer.store.lineage(&record.id)?.versions().map(|(_, version)| version.body.text),
+                );
+                writer.transaction.note_purge(&record.id)?;
+                writer.pen().purge(&record)?;
+                purged.ids.push(record.id);
+            }
+            Ok(())
+        })?;
+        texts.sort();
+        texts.dedup();
+        texts.retain(|text| text.len() >= TELLING_BYTES);
+        let lock = self.store.lock()?;
+        spool::remove_holding(self.store.home(), &texts);
+        drop(lock);
+        purged.out_of_reach = self.scrub()?;
+        for project in self.visible() {
+            let shared = [
+                (Mark::Team, "the team's copies, until `okaeri team sync`"),
+                (Mark::Repository, "the repository's folder, until `okaeri repo sync`"),
+            ];
+            for (mark, place) in shared {
+                purged
+                    .out_of_reach
+                    .extend(self.store.mark(project.as_str(), &mark)?.map(|_| place.to_owned()));
+            }
+        }
+        purged.out_of_reach.dedup();
+        purged.out_of_reach.extend(OUT_OF_REACH.map(str::to_owned));
+        purged.also_in = self.quoting(&texts)?;
+        Ok(purged)
+    }
+
+    /// The last version of a record that a teammate has taken out of sharing. Only the log has it.
+    fn withdrawn(&self, target: &Target) -> Result<Option<Record>> {
+        let Target::Id(id) = target else { return Ok(None) };
+        let Ok(id) = RecordId::try_from((*id).to_owned()) else { return Ok(None) };
+        let lineage = self.store.lineage(&id)?;
+        let last = lineage.versions().last().map(|(_, record)| record);
+        Ok(last.filter(|record| lineage.current().is_none() && self.visible().contains(&record.project)))
+    }
+
+    /// Erases what purges have left in the store's files. Returns what it could not clean.
+    pub fn scrub(&mut self) -> Result<Vec<String>> {
+        let waiting = self.store.marks_starting(Mark::STORE, &Mark::Unscrubbed(String::new()))?;
+        let mut tombstones = Vec::new();
+        if waiting.is_empty() || self.store.is_rehearsal() {
+            return Ok(Vec::new());
+        }
+        for (record, _) in &waiting {
+            let lineage = self.store.lineage(&record.clone().try_into()?)?;
+            let is_kept = |change: &&Change| change.action == Action::Purge || change.body.is_some();
+            tombstones.extend(lineage.changes().iter().filter(is_kept).cloned());
+        }
+        let scrubbed = self.store.lock().map(|_lock| self.store.scrub(&tombstones))?;
+        if !scrubbed.is_unfinished {
+            self.write(|writer| {
+                waiting.into_iter().try_for_each(|(record, _)| {
+                    writer.transaction.remove_mark(Mark::STORE, &Mark::Unscrubbed(record))
+                })
+            })?;
+        }
+        Ok(scrubbed.missed)
+    }
+
+    /// The purged records whose text may still be in the store's free space or its backups.
+    pub fn unfinished_purges(&self) -> Result<Vec<String>> {
+        let waiting = self.store.marks_starting(Mark::STORE, &Mark::Unscrubbed(String::new()))?;
+        Ok(waiting.into_iter().map(|(record, _)| record).collect())
+    }
+
+    /// The records that hold one of `texts` in any version, with their project's name.
+    fn quoting(&self, texts: &[String]) -> Result<Vec<(RecordId, String)>> {
+        let texts: Vec<&str> = texts.iter().map(|text| text.trim_end_matches('.')).collect();
+        let mut holders: Vec<(RecordId, String)> = Vec::new();
+        self.store.scan_log(None, |mut change| {
+            let holds = change
+                .body
+                .iter_mut()
+                .flat_map(|body| body.texts_mut())
+                .any(|own| texts.iter().any(|text| own.contains(text)));
+            if holds && holders.iter().all(|(id, _)| *id != change.record) {
+                let name = self
+                    .store
+                    .project(&change.project)?
+                    .map_or(ProjectId::user().to_string(), |project| project.name);
+                holders.push((change.record, name));
+            }
+            Ok(())
+        })?;
+        Ok(holders)
+    }
+}

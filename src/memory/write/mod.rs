@@ -1,0 +1,20 @@
+//! The verbs that change records. A change made here reaches the log through `pen`, and one made
+//! elsewhere through `receive`.
+
+pub mod capture;
+mod edit;
+pub(super) mod forget;
+pub mod import;
+mod imported;
+pub(super) mod keep;
+mod link;
+pub(super) mod pen;
+mod projects;
+pub(super) mod receive;
+pub mod redact;
+pub(super) mod remember;
+pub(super) mod request;
+mod sharing;
+mod tasks;
+pub(super) mod trust;
+pub(super) mod validate;

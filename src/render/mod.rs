@@ -1,0 +1,19 @@
+//! Text for agents and people, as functions over what the verbs return. Users' text stays text in all of it.
+
+pub mod brief;
+mod compaction;
+mod entry;
+mod full_text;
+mod gate;
+mod json;
+mod last_session;
+mod notice;
+
+pub use brief::{brief, brief_changes};
+pub use compaction::{after_compaction, before_compaction};
+pub use entry::{Style, conflict_advice, entry, marks};
+pub use full_text::{full_text, history_text, path_text, time};
+pub use gate::stop_text;
+pub use json::{finding_json, hit_json, json, json_with, revision_json, saved_json};
+pub use last_session::{LastSession, last_session};
+pub use notice::{named, waiting};
