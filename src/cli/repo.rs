@@ -116,7 +116,11 @@ fn sync(context: &Context, mut memory: Memory, Flags { yes, dry_run }: Flags) ->
         || {
             let (took, wrote) = if dry_run { ("Dry run: would take", "would write") } else { ("Took", "wrote") };
             out.line(format!("{took} {}; {wrote} {}.", import::summary(&synced.report), counted(synced.written.len(), "file")));
-            synced.written.iter().filter(|_| dry_run).for_each(|file| out.line(format!("  {}", one_line(&memory.place.short_name(file)))));
+            if dry_run {
+                for file in &synced.written {
+                    out.line(format!("  {}", one_line(&memory.place.short_name(file))));
+                }
+            }
             if !synced.waiting_rules.is_empty() {
                 out.line("The rules above were not taken; accept them on a terminal, or with `okaeri repo sync --yes`.");
             }

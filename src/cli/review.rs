@@ -79,7 +79,7 @@ fn decide_on_proposal(context: &Context, memory: &mut Memory, finding: &Finding)
 /// Asks until a choice has been carried out. `false` to stop the review.
 fn settle(context: &Context, memory: &mut Memory, finding: &Finding) -> Result<bool> {
     let id = finding.view.id().as_str();
-    let rival = finding.view.conflicts.first().filter(|_| finding.concern == Concern::Conflict);
+    let rival = if finding.concern == Concern::Conflict { finding.view.conflicts.first() } else { None };
     let keep = if rival.is_some() { "[k]eep the first, keep the [o]ther" } else { "[k]eep" };
     loop {
         let Some(choice) = context.out.ask(&format!("{keep}, [e]dit, [r]eplace, [f]orget, [s]kip, [q]uit?"))

@@ -68,8 +68,11 @@ impl Question {
 
     /// What of an answer is a credential. One that was typed at a request for one is so as a whole.
     pub fn credentials_in<'a>(&self, answer: &'a str) -> Vec<&'a str> {
-        let in_header =
-            self.header.as_deref().filter(|_| !ask::has_subject(&self.text)).and_then(Request::in_question);
+        let in_header = if ask::has_subject(&self.text) {
+            None
+        } else {
+            self.header.as_deref().and_then(Request::in_question)
+        };
         let hidden = self.is_secret.then_some(Request::Password);
         let Some(request) = Request::in_question(&self.text).max(in_header).max(hidden) else {
             return credential::unasked(answer);

@@ -178,7 +178,10 @@ fn verify(input: impl std::io::Read) -> Result<(Header, usize), (usize, String)>
         hasher.update("\n");
     }
     let cut_short = (0, "it is cut short, as its checksum is missing; copy or export it again".to_owned());
-    header.filter(|_| has_ended).map(|header| (header, count)).ok_or(cut_short)
+    match header {
+        Some(header) if has_ended => Ok((header, count)),
+        _ => Err(cut_short),
+    }
 }
 
 pub(super) fn import(

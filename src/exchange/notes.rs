@@ -183,7 +183,7 @@ fn whole_file(path: &Path, page: &Page, today: NaiveDate, report: &mut Report) -
     let name = page.text("name").or(page.text("title"));
     let body = page.body.trim();
     let is_title = |(first, rest): &(&str, &str)| first.starts_with("# ") && !rest.trim().is_empty();
-    let heading = body.split_once('\n').filter(is_title).filter(|_| name.is_none());
+    let heading = if name.is_none() { body.split_once('\n').filter(is_title) } else { None };
     let text =
         Some(heading.map_or(body, |(_, rest)| rest.trim())).filter(|text| !outline::blocks(text).is_empty());
     let Some(text) = text.or(page.text("description")) else { return Vec::new() };

@@ -192,8 +192,11 @@ fn is_secret(shape: &Shape, value: &str, prefix: Option<&str>) -> bool {
 fn private_keys(text: &str, found: &mut Vec<Found>) {
     let mut done = 0;
     for (start, _) in text.match_indices("-----BEGIN ") {
+        if start < done {
+            continue;
+        }
         let rest = &text[start..text.floor_char_boundary(start + REACH_BYTES)];
-        let Some(label) = rest[5..].split_once("-----").map(|split| split.0).filter(|_| start >= done) else {
+        let Some((label, _)) = rest[5..].split_once("-----") else {
             continue;
         };
         if label.len() > 60 || !label.contains("PRIVATE KEY") {

@@ -40,7 +40,9 @@ pub fn set(hook: Hook, environment: Environment, client: &'static str) {
     {
         // On a busy machine the thread may never get its turn.
         extern "C" fn leave(_: libc::c_int) {
-            if let Some(words) = LAST_WORDS.get().filter(|_| !IS_LOGGED.load(Ordering::Relaxed)) {
+            if !IS_LOGGED.load(Ordering::Relaxed)
+                && let Some(words) = LAST_WORDS.get()
+            {
                 words.write();
             }
             // SAFETY: `_exit` may be called from a signal handler.

@@ -88,7 +88,7 @@ impl Memory {
     /// warning if the source cannot be checked.
     pub(super) fn apply_source(&self, fields: &Fields, scope: Scope, body: &mut Body) -> Option<String> {
         if let Some(given) = &fields.source_id {
-            body.source_id = Some(self.source_id(given)).filter(|_| !given.trim().is_empty());
+            body.source_id = if given.trim().is_empty() { None } else { Some(self.source_id(given)) };
             body.source_hash = None;
             body.source_revision = None;
             body.accepted_hashes = Vec::new();
@@ -101,10 +101,16 @@ impl Memory {
             body.source_revision = Some(revision.trim().to_owned()).filter(|revision| !revision.is_empty());
         }
         let file = body.source_id.clone().filter(|source| !is_url(source));
-        let project = body.source_project.take().filter(|_| fields.source_id.is_none());
+        if fields.source_id.is_some() {
+            body.source_project = None;
+        }
+        let project = body.source_project.take();
         body.source_project =
             (scope == Scope::User && file.is_some()).then(|| project.unwrap_or(self.here.project.id.clone()));
-        let file = file.filter(|_| fields.source_id.is_some() && body.source_hash.is_none())?;
+        if fields.source_id.is_none() || body.source_hash.is_some() {
+            return None;
+        }
+        let file = file?;
         match self.hashes(&file) {
             Ok(hashes) => {
                 body.source_hash = hashes.into_iter().next();

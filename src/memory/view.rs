@@ -183,7 +183,9 @@ impl Memory {
     fn inherit(&self, view: &mut View) -> Result<()> {
         let mut queue: VecDeque<RecordId> = view.record.body.linked(Relation::DerivedFrom).cloned().collect();
         let mut seen: HashSet<RecordId> = queue.iter().cloned().collect();
-        while let Some(id) = queue.pop_front().filter(|_| view.status != Status::Conflict && !self.is_late())
+        while view.status != Status::Conflict
+            && !self.is_late()
+            && let Some(id) = queue.pop_front()
         {
             let Some(stored) = self.get(&id)? else { continue };
             queue.extend(

@@ -25,7 +25,9 @@ fn settings(config: &git2::Config, section: &str, name: &str) -> Vec<Setting> {
     while let Some(Ok(entry)) = entries.next() {
         let key = String::from_utf8_lossy(entry.name_bytes());
         let subsection = key.strip_prefix(section).and_then(|rest| rest.strip_suffix(name));
-        if let Some(subsection) = subsection.filter(|_| entry.has_value()) {
+        if entry.has_value()
+            && let Some(subsection) = subsection
+        {
             let value = String::from_utf8_lossy(entry.value_bytes()).into_owned();
             found.push(Setting { subsection: subsection.to_owned(), value });
         }

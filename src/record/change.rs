@@ -55,7 +55,10 @@ impl Change {
     /// The version after `record`, if this change builds on that one alone.
     pub fn as_version_after(&self, record: Record) -> Option<Record> {
         let Record { change, version, author, origin, created_at, .. } = record;
-        self.as_version_of(version + 1, author, origin, created_at).filter(|_| self.parents == [change])
+        if self.parents != [change] {
+            return None;
+        }
+        self.as_version_of(version + 1, author, origin, created_at)
     }
 
     fn as_version_of(

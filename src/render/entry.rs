@@ -187,9 +187,11 @@ fn outcome(view: &View) -> String {
 
 fn line(lead: &str, record: &Record, marks: &[String], about: &str, style: Style) -> String {
     let body = &record.body;
-    let label = match body.answers.first().filter(|_| body.kind == Kind::Answer) {
-        Some(question) => format!("\"{}\" → ", clip(&inline(question), style.bytes / 3)),
-        None => body.label(style.bytes / 2).map(|label| format!("{}: ", inline(&label))).unwrap_or_default(),
+    let label = match body.answers.first() {
+        Some(question) if body.kind == Kind::Answer => {
+            format!("\"{}\" → ", clip(&inline(question), style.bytes / 3))
+        }
+        _ => body.label(style.bytes / 2).map(|label| format!("{}: ", inline(&label))).unwrap_or_default(),
     };
     let head = |excerpt: bool| {
         let marks = marks.iter().map(|mark| clip(&inline(mark), MARK_BYTES));

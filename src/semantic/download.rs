@@ -48,7 +48,7 @@ pub fn fetch(url: &str, path: &Path, length: u64, progress: &dyn Fn(usize, usize
             }
             Ok(response) => {
                 let is_limited = response.status() == StatusCode::TOO_MANY_REQUESTS;
-                asked_pause = pause_in(response.headers()).filter(|_| is_limited);
+                asked_pause = if is_limited { pause_in(response.headers()) } else { None };
                 if is_limited && asked_pause.is_none() {
                     asked_pause = Some(RATE_PAUSE);
                 }

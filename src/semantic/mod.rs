@@ -86,7 +86,8 @@ impl Models {
         keep_freed_memory();
         let (reranker, reranker_failure) = match Encoder::open(&folder.join(RERANKER.file)) {
             Ok(reranker) => (Some(reranker), None),
-            Err(error) => (None, Some(error).filter(|_| folder.join(RERANKER.file).exists())),
+            Err(error) if folder.join(RERANKER.file).exists() => (None, Some(error)),
+            Err(_) => (None, None),
         };
         Ok(Some(Self {
             vocabulary: Vocabulary::open(&folder.join(VOCABULARY_FILE))?,

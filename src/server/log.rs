@@ -185,7 +185,10 @@ impl Log<'_> {
         let stamp = ChangeId::random();
         let mut rows = Vec::new();
         for mut change in changes {
-            let body = change.body.take().filter(|_| !purged.contains(change.record.as_str()));
+            let mut body = change.body.take();
+            if purged.contains(change.record.as_str()) {
+                body = None;
+            }
             let replaced =
                 body.iter().flat_map(|body| body.linked(Relation::Supersedes)).chain(&change.replaced);
             let own = body.iter().flat_map(terms_of).chain(replaced.map(|id| superseding(id.as_str())));

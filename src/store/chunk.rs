@@ -74,7 +74,9 @@ pub fn groups(mut rest: &[u8]) -> impl Iterator<Item = Group<'_>> {
 /// Adds one group, with the postings of all `parts`, unless they have none.
 pub fn write<'a>(chunk: &mut Vec<u8>, term: &[u8], parts: impl Iterator<Item = &'a [Entry]> + Clone) {
     let count = parts.clone().map(<[Entry]>::len).sum::<usize>() as u32;
-    if let Some(length) = u8::try_from(term.len()).ok().filter(|_| count > 0) {
+    if count > 0
+        && let Ok(length) = u8::try_from(term.len())
+    {
         chunk.push(length);
         chunk.extend_from_slice(term);
         chunk.extend_from_slice(&count.to_le_bytes());

@@ -154,7 +154,9 @@ impl Transaction<'_> {
         if added == 0 {
             return Ok(false);
         }
-        if let Some(body) = body.filter(|_| change.action == Action::Write) {
+        if change.action == Action::Write
+            && let Some(body) = body
+        {
             self.execute("INSERT INTO bodies VALUES (last_insert_rowid(), ?)", [to_json(&body)])?;
         }
         Ok(true)

@@ -132,7 +132,9 @@ pub(super) fn page(
 fn bridge(change: &mut Change, steps: &Steps, held_back: &[Refused]) {
     let mut waiting = change.parents.clone();
     let mut seen: HashSet<_> = waiting.iter().cloned().collect();
-    while let Some(id) = waiting.pop().filter(|_| change.parents.len() < BRIDGED) {
+    while change.parents.len() < BRIDGED
+        && let Some(id) = waiting.pop()
+    {
         let Some(ancestor) = steps.get(&id) else { continue };
         if ancestor.is_in_stream && !change.parents.contains(&id) {
             change.parents.push(id.clone());

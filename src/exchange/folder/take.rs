@@ -24,11 +24,11 @@ impl Folder {
     pub fn news(&self, memory: &Memory, id: &RecordId) -> Result<Option<Change>> {
         let ((path, file), project) = (&self.entries[id], &memory.here.project.id);
         let own_id = if self.is_shared { id.clone() } else { memory.id_in(project, id)? };
-        let last = memory
-            .store()
-            .mark(own_id.as_str(), &last_edit(file))?
-            .filter(|_| !self.is_shared)
-            .unwrap_or_default();
+        let last = if self.is_shared {
+            String::new()
+        } else {
+            memory.store().mark(own_id.as_str(), &last_edit(file))?.unwrap_or_default()
+        };
         let (earlier, digest_then) = last.split_once(' ').unwrap_or_default();
         if file.body.is_some() && digest_then == file.digest {
             return Ok(None);
@@ -43,27 +43,26 @@ impl Folder {
             ])
         };
         let stranger = if self.is_shared { "unknown" } else { &memory.caller.author };
+        let edited_from = if is_edited { file.base.as_ref() } else { None };
         let mut change = Change {
-            id: file.base.clone().filter(|_| !is_edited).unwrap_or_else(edit),
+            id: match &file.base {
+                Some(base) if !is_edited => base.clone(),
+                _ => edit(),
+            },
             record: id.clone(),
-            parents: file
-                .base
-                .iter()
-                .filter(|_| is_edited)
-                .chain(file.ancestors.iter().take(ANCESTORS))
-                .cloned()
-                .collect(),
+            parents: edited_from.into_iter().chain(file.ancestors.iter().take(ANCESTORS)).cloned().collect(),
             project: project.clone(),
             scope: Scope::Project,
             action: Action::Write,
-            author: file
-                .author
-                .as_deref()
-                .filter(|_| self.is_shared || !is_edited)
-                .unwrap_or(stranger)
-                .to_owned(),
+            author: match &file.author {
+                Some(author) if self.is_shared || !is_edited => author.clone(),
+                _ => stranger.to_owned(),
+            },
             origin: Origin::Import,
-            at: file.updated_at.filter(|_| !is_edited).unwrap_or(memory.caller.now.to_utc()),
+            at: match file.updated_at {
+                Some(at) if !is_edited => at,
+                _ => memory.caller.now.to_utc(),
+            },
             replaced: Vec::new(),
             body: file.body.clone(),
             unknown: serde_json::Map::new(),
@@ -123,8 +122,10 @@ impl Folder {
     /// Takes in one file. `None` if its record was forgotten, purged or withdrawn here, and stays so.
     fn take(&self, writer: &Writer, id: &RecordId, is_accepted: bool) -> Result<Option<Received>> {
         let (path, file) = &self.entries[id];
-        for alias in aliases(path, file).iter().filter(|_| !self.is_shared && file.id.is_none()) {
-            writer.transaction().set_mark(writer.here.project.id.as_str(), alias, id.as_str())?;
+        if !self.is_shared && file.id.is_none() {
+            for alias in &aliases(path, file) {
+                writer.transaction().set_mark(writer.here.project.id.as_str(), alias, id.as_str())?;
+            }
         }
         let Some(mut change) = self.news(writer, id)? else { return Ok(Some(Received::Known)) };
         let id = change.record.clone();
@@ -138,12 +139,12 @@ impl Folder {
         if is_retired {
             return Ok(None);
         }
-        for link in change.body.iter().filter(|_| file.is_edited).flat_map(|body| &body.links) {
-            writer.refuse_cycle(&id, link.relation, &link.to)?;
-        }
         if file.is_edited
             && let Some(body) = &mut change.body
         {
+            for link in &body.links {
+                writer.refuse_cycle(&id, link.relation, &link.to)?;
+            }
             writer.flag_edit(current.as_ref(), body);
         }
         if self.is_shared {

@@ -52,7 +52,10 @@ impl Memory {
                 None => (ranking.best(CANDIDATES, &wanted)?, Vec::new()),
             };
         let passages: Vec<String> = found.iter_mut().map(|ranked| evidence(ranked, query)).collect();
-        let asked = around.as_ref().filter(|_| question.terms().is_empty()).unwrap_or(&question.text);
+        let asked = match &around {
+            Some(around) if question.terms().is_empty() => around,
+            _ => &question.text,
+        };
         let logits =
             self.logits(asked, &found[..RERANKED.min(meanings.len())], &passages).unwrap_or_default();
         let mut candidates = Vec::new();

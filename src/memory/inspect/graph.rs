@@ -30,14 +30,15 @@ impl Memory {
         let mut nodes = vec![self.show(id)?];
         let mut visited = 0;
         let mut truncated = false;
-        while let Some(node) = nodes.get(visited).filter(|_| !truncated) {
+        while !truncated && let Some(node) = nodes.get(visited) {
             let mut around: Vec<RecordId> =
                 node.record.body.links.iter().map(|link| link.to.clone()).collect();
             for relation in Relation::ALL {
                 around.extend(self.store.linking(node.id(), *relation)?);
             }
             for id in around {
-                if let Some(stored) = self.get(&id)?.filter(|_| nodes.iter().all(|node| *node.id() != id)) {
+                let is_new = nodes.iter().all(|node| *node.id() != id);
+                if is_new && let Some(stored) = self.get(&id)? {
                     truncated = nodes.len() == NODES;
                     if truncated {
                         break;

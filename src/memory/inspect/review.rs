@@ -121,9 +121,11 @@ impl Memory {
             };
             concerns.push((Concern::UnconfirmedRule, format!("a {what} that you have not confirmed")));
         }
-        concerns.extend(
-            view.cause.clone().filter(|_| view.status == Status::Stale).map(|cause| (Concern::Stale, cause)),
-        );
+        if view.status == Status::Stale
+            && let Some(cause) = &view.cause
+        {
+            concerns.push((Concern::Stale, cause.clone()));
+        }
         if !instructions.is_empty() && body.kind != Kind::Document {
             let terms = tokenizer::distinct(tokenizer::terms(&body.text));
             let repeats = |line: &[String]| {
@@ -148,7 +150,10 @@ impl Memory {
     /// The terms of each line of these files, and of each two sentences.
     fn instruction_lines<'a>(&self, names: &[&'a str]) -> Vec<(&'a str, Vec<String>)> {
         let mut lines = Vec::new();
-        for file in names.iter().copied().filter(|_| self.here.root.is_absolute()) {
+        if !self.here.root.is_absolute() {
+            return lines;
+        }
+        for file in names.iter().copied() {
             let Ok(Some(text)) = files::read_text(&self.here.root.join(file), 1 << 20) else { continue };
             let spans = sentences(&text);
             let pairs =

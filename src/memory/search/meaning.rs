@@ -79,12 +79,14 @@ impl Memory {
         for mut ranked in found {
             let record = &ranked.view.record;
             let body = &ranked.view.record.body;
-            let own = nearest
-                .iter()
-                .find(|(id, ..)| id == record.id.as_str())
-                .filter(|_| semantics.is_current(record));
+            let own = if semantics.is_current(record) {
+                nearest.iter().find(|(id, ..)| id == record.id.as_str())
+            } else {
+                None
+            };
             // Of a long record, the passage that is closest in meaning counts unless another has more of the words.
-            if let Some((.., span)) = own.filter(|_| body.text.len() > COMPARED_BYTES)
+            if body.text.len() > COMPARED_BYTES
+                && let Some((.., span)) = own
                 && ranking.match_at(&record.id, span)?.mass >= ranked.matched.mass
             {
                 ranked.span = span.clone();

@@ -39,7 +39,10 @@ pub fn clear(home: &Home) {
 /// What to say, the first time that this is asked for `channel`.
 pub fn news(home: &Home, channel: Channel) -> Option<String> {
     let Failure { cause, told } = page(home).read();
-    let cause = cause.filter(|_| !told.contains(&channel))?;
+    if told.contains(&channel) {
+        return None;
+    }
+    let cause = cause?;
     page(home).update(|failure| failure.told.push(channel)).ok()?;
     Some(format!("a model does not load, so matching goes on without it: {cause}"))
 }

@@ -88,7 +88,10 @@ impl Memory {
         let mut scores = self.sharing(terms)?;
         let mut similar = Vec::<Similar>::new();
         for _ in 0..COMPARED {
-            let Some(passage) = scores.next_best().filter(|_| similar.len() < SHOWN) else { break };
+            if similar.len() >= SHOWN {
+                break;
+            }
+            let Some(passage) = scores.next_best() else { break };
             let Some((row, _)) = self.store.passage(passage)? else { continue };
             let is_near = |other: &Record| {
                 may_repeat(record, other)

@@ -139,9 +139,8 @@ fn joined<const N: usize>(lines: [Option<String>; N]) -> String {
 
 /// The request that was under way when an answer was given.
 pub fn request_of(body: &Body) -> Option<&str> {
-    body.context
-        .as_ref()
-        .filter(|_| body.kind == Kind::Answer)?
-        .lines()
-        .find_map(|line| line.strip_prefix(REQUEST))
+    if body.kind != Kind::Answer {
+        return None;
+    }
+    body.context.as_ref()?.lines().find_map(|line| line.strip_prefix(REQUEST))
 }

@@ -25,10 +25,10 @@ impl Earlier {
         let then = &self.as_imported;
         let tags = [now.tags.clone(), note.tags.clone().unwrap_or_default()].concat();
         Fields {
-            text: note.text.clone().filter(|_| now.text == then.text),
-            title: note.title.clone().filter(|_| now.title == then.title),
-            context: note.context.clone().filter(|_| now.context == then.context),
-            kind: note.kind.filter(|_| now.kind == then.kind),
+            text: if now.text == then.text { note.text.clone() } else { None },
+            title: if now.title == then.title { note.title.clone() } else { None },
+            context: if now.context == then.context { note.context.clone() } else { None },
+            kind: if now.kind == then.kind { note.kind } else { None },
             scope: None,
             tags: Some(tags),
             ..note.clone()

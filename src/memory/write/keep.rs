@@ -47,7 +47,10 @@ pub(in crate::memory) fn take_in_spool(transaction: &Transaction) -> Result<Vec<
         let applied = transaction.attempt(|| {
             let project = project::register(transaction, &place)?.project;
             let pen = Pen { transaction, project: &project.id, caller: &caller };
-            captures.iter().filter(|_| !project.off).try_for_each(|capture| apply(&pen, capture).map(drop))
+            if project.off {
+                return Ok(());
+            }
+            captures.iter().try_for_each(|capture| apply(&pen, capture).map(drop))
         });
         match applied {
             Ok(()) => taken.push(path),
@@ -115,8 +118,10 @@ fn asked(body: &Body) -> (Option<String>, Vec<Vec<String>>) {
 impl Writer<'_> {
     /// Returns the ids of the new records.
     pub fn capture(&self, captures: &[Capture]) -> Result<Vec<RecordId>> {
-        let wanted = captures.iter().filter(|_| !self.here.project.off);
-        wanted.filter_map(|capture| apply(&self.pen(), capture).transpose()).collect()
+        if self.here.project.off {
+            return Ok(Vec::new());
+        }
+        captures.iter().filter_map(|capture| apply(&self.pen(), capture).transpose()).collect()
     }
 
     /// The only removal by age. Returns whether there was any.

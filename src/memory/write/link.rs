@@ -55,7 +55,9 @@ impl Writer<'_> {
                     target.id
                 )));
             }
-            if let Some(verdict) = relation.verdict().filter(|_| target.body.kind == Kind::Hypothesis) {
+            if target.body.kind == Kind::Hypothesis
+                && let Some(verdict) = relation.verdict()
+            {
                 target = self.amend(&target, |body| body.state = Some(verdict))?.view.record;
             }
             let older = target.id.clone();
@@ -78,10 +80,13 @@ impl Writer<'_> {
         if from == to {
             return Err(Error::Invalid(format!("{from} cannot link to itself; name another record")));
         }
+        if !relation.forbids_cycles() {
+            return Ok(());
+        }
         // Walks back from `from`, which for a new record ends at once.
         let mut waiting = vec![from.clone()];
         let mut seen = HashSet::new();
-        while let Some(id) = waiting.pop().filter(|_| relation.forbids_cycles()) {
+        while let Some(id) = waiting.pop() {
             for earlier in self.store.linking(&id, relation)? {
                 if earlier == *to {
                     return Err(Error::Invalid(format!(

@@ -28,8 +28,10 @@ impl Writer<'_> {
         }
         guard::redact_all(change.texts_mut());
         change.check()?;
-        for id in change.targets().chain([&change.record]).filter(|_| !change.project.is_user()) {
-            if let Some(other) = self.other_owner(id, &change.project)? {
+        for id in change.targets().chain([&change.record]) {
+            if !change.project.is_user()
+                && let Some(other) = self.other_owner(id, &change.project)?
+            {
                 let name = self.store.project(&other)?.map_or(other.to_string(), |project| project.name);
                 return Err(Error::Invalid(format!(
                     "record {id} is in project {name} on this machine; `okaeri project merge {name}` joins the two"
@@ -50,8 +52,8 @@ impl Writer<'_> {
         if self.store.has_change(&change.id)? {
             return Ok(Received::Known);
         }
-        for id in change.targets().chain([&change.record]).filter(|_| !is_own) {
-            if self.store.has_record(id)? && !self.store.was_shared(id, &change.project)? {
+        for id in change.targets().chain([&change.record]) {
+            if !is_own && self.store.has_record(id)? && !self.store.was_shared(id, &change.project)? {
                 return Err(Error::Invalid(format!("it names {id}, which this project has never shared")));
             }
         }
@@ -86,7 +88,9 @@ impl Writer<'_> {
             )
         };
         // Others may purge what was shared with them, but not what it has become since.
-        if let Some(record) = private()?.filter(|_| change.action == Action::Purge) {
+        if change.action == Action::Purge
+            && let Some(record) = private()?
+        {
             self.transaction.note_purge(&id)?;
             self.pen().purge(&record)?;
             self.write_copy(&record, record.scope)?;
@@ -193,7 +197,7 @@ impl Memory {
         let is_purged = other.is_some()
             && self.store.record(record)?.is_none()
             && self.store.lineage(record)?.is_purged();
-        Ok(other.filter(|_| !is_purged))
+        Ok(if is_purged { None } else { other })
     }
 
     /// The id that a record from elsewhere has in `project`. One that another project of this
@@ -208,8 +212,10 @@ impl Memory {
         let project = &change.project;
         let relocate = |record: &mut RecordId, changes: Vec<&mut ChangeId>| -> Result<()> {
             let own = self.id_in(project, record)?;
-            for id in changes.into_iter().filter(|_| own != *record) {
-                *id = id.copied_to(project);
+            if own != *record {
+                for id in changes {
+                    *id = id.copied_to(project);
+                }
             }
             *record = own;
             Ok(())

@@ -84,7 +84,10 @@ fn learn_replies(body: &Body, known: &mut Known) {
         values.filter(|value| guard::rules_in(value).next().is_none()).for_each(|value| known.add(value));
     };
     let was_chosen = body.options.iter().any(|label| body.text.starts_with(label));
-    if let Some(question) = body.answers.first().filter(|_| body.kind == Kind::Answer && !was_chosen) {
+    if body.kind == Kind::Answer
+        && !was_chosen
+        && let Some(question) = body.answers.first()
+    {
         in_answer(question, &body.text, known);
     }
     if !body.is_snapshot() {

@@ -59,8 +59,9 @@ impl Memory {
         let mut views = Vec::new();
         for record in self.to_validate(validation)? {
             let mut view = self.view_of(&record.id)?;
-            if let Some(hash) =
-                hash.as_ref().filter(|_| view.status > Status::Conflict && record.body.source_hash.is_some())
+            if view.status > Status::Conflict
+                && record.body.source_hash.is_some()
+                && let Some(hash) = &hash
             {
                 (view.status, view.cause) = match compare(&record.body, std::slice::from_ref(hash)) {
                     Freshness::Fresh => (Status::Verified, None),
