@@ -39,7 +39,7 @@ impl Backward<'_> {
                 self.transcript.ran_out_of_time.set(true);
                 return None;
             }
-            let line = self.lines.next()?;
+            let line = self.lines.next_line()?;
             if is_wanted(line.bytes) {
                 self.ready = self.transcript.turns_of(&line, want);
             }

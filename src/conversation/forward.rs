@@ -33,7 +33,7 @@ impl Iterator for Forward<'_> {
             if let Some(turn) = self.ready.next() {
                 return Some(turn);
             }
-            let line = self.lines.next()?;
+            let line = self.lines.next_line()?;
             self.ready = self.transcript.turns_of(&line, self.want).into_iter();
         }
     }

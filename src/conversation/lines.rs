@@ -34,7 +34,7 @@ impl Source {
 
     pub fn first_line(&self) -> String {
         let mut lines = Later::new(self, 0..self.length);
-        lines.next().map(|line| String::from_utf8_lossy(line.bytes).into_owned()).unwrap_or_default()
+        lines.next_line().map(|line| String::from_utf8_lossy(line.bytes).into_owned()).unwrap_or_default()
     }
 
     pub(super) fn ends_with_newline(&self) -> bool {
@@ -82,7 +82,7 @@ impl<'a> Later<'a> {
         Self { source, input: BufReader::with_capacity(CHUNK, source.part(range)), line: Vec::new(), offset }
     }
 
-    pub fn next(&mut self) -> Option<RawLine<'_>> {
+    pub fn next_line(&mut self) -> Option<RawLine<'_>> {
         let start = self.offset;
         self.line.clear();
         let mut count = (&mut self.input).take(WHOLE_BYTES as u64).read_until(b'\n', &mut self.line).ok()?;
@@ -126,8 +126,7 @@ impl<'a> Earlier<'a> {
         }
     }
 
-    #[expect(clippy::should_implement_trait, reason = "a line borrows from the reader")]
-    pub fn next(&mut self) -> Option<RawLine<'_>> {
+    pub fn next_line(&mut self) -> Option<RawLine<'_>> {
         loop {
             let newline = memchr::memrchr(b'\n', &self.buffer[..self.end]);
             if newline.is_none() && self.offset > self.floor {
@@ -193,13 +192,13 @@ mod tests {
         let source = Source::of(file).unwrap();
         let mut forwards = Vec::new();
         let mut later = Later::new(&source, 0..source.length);
-        while let Some(line) = later.next() {
+        while let Some(line) = later.next_line() {
             assert!(line.bytes.len() < 1 << 20);
             forwards.push((line.offset, line.bytes.trim_ascii_end().to_vec()));
         }
         assert_eq!(forwards.len(), 203);
         let mut earlier = Earlier::new(&source, 0..source.length);
-        while let Some(line) = earlier.next() {
+        while let Some(line) = earlier.next_line() {
             assert!(forwards.pop() == Some((line.offset, line.bytes.to_vec())));
         }
         assert!(forwards.is_empty());

@@ -191,7 +191,7 @@ impl Transcript {
         let word = Finder::new(word);
         let mut lines = Earlier::new(&self.source, self.before_end(RECENT_BYTES)..self.length());
         let mut earliest = None;
-        while let Some(line) = lines.next() {
+        while let Some(line) = lines.next_line() {
             if word.find(line.bytes).is_some() {
                 earliest = Some(line.offset);
             }

@@ -36,7 +36,7 @@ impl Transcript {
     /// The length without a last line that is still being written.
     pub fn whole_lines_length(&self) -> u64 {
         let mut lines = Earlier::new(&self.source, self.before_end(LOOK_BACK_BYTES)..self.length());
-        match lines.next() {
+        match lines.next_line() {
             Some(line) if !is_whole(line.bytes) && !self.source.ends_with_newline() => line.offset,
             _ => self.length(),
         }

@@ -21,7 +21,7 @@ pub fn undone_from(prompt: &Object, earlier: &mut Earlier) -> Option<u64> {
         // The first prompt of a session may have no parent.
         let mark = Finder::new(if parent.is_empty() { "\"user\"" } else { &parent }).into_owned();
         let (offset, text) = loop {
-            let Some(line) = earlier.next() else { return undone };
+            let Some(line) = earlier.next_line() else { return undone };
             if mark.find(line.bytes).is_some() {
                 break (line.offset, String::from_utf8_lossy(line.bytes).into_owned());
             }

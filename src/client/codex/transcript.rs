@@ -187,7 +187,7 @@ fn compaction(payload: &Object) -> Turn {
 
 fn arguments_of_question(id: &str, earlier: &mut Earlier) -> Option<String> {
     loop {
-        let line = earlier.next()?;
+        let line = earlier.next_line()?;
         if memmem::find(line.bytes, id.as_bytes()).is_none() {
             continue;
         }
@@ -203,7 +203,7 @@ fn arguments_of_question(id: &str, earlier: &mut Earlier) -> Option<String> {
 fn message_back(mut count: i64, earlier: &mut Earlier) -> Option<u64> {
     let mut offset = None;
     while count > 0
-        && let Some(line) = earlier.next()
+        && let Some(line) = earlier.next_line()
     {
         let has = |mark: &str| memmem::find(line.bytes, mark.as_bytes()).is_some();
         if has("\"thread_rolled_back\"") {
