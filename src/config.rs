@@ -25,6 +25,10 @@ pub struct Config {
     pub recall_files: bool,
     pub last_session: bool,
     pub snapshot_days: u32,
+    pub keep_sessions: bool,
+    /// `None` where the person has not said.
+    pub session_days: Option<u32>,
+    pub gate_sessions: bool,
     pub author: Option<String>,
     /// What could not be used of the file. Nothing is captured meanwhile.
     #[serde(skip)]
@@ -32,7 +36,7 @@ pub struct Config {
 }
 
 /// Each setting and what it does.
-pub const SETTINGS: [(&str, &str); 9] = [
+pub const SETTINGS: [(&str, &str); 12] = [
     ("gate", "show memory before the agent asks: balanced, thorough or off"),
     ("brief_bytes", "the size of the brief, 1500 to 9500"),
     ("capture_answers", "keep your answers to the agent's question tools"),
@@ -41,6 +45,9 @@ pub const SETTINGS: [(&str, &str); 9] = [
     ("recall_files", "show the agent records about a file that it reads or edits"),
     ("last_session", "say in the brief where the last session stopped"),
     ("snapshot_days", "how long the end of a conversation is kept"),
+    ("keep_sessions", "keep past sessions, and search them"),
+    ("session_days", "how long a past session is kept; for good by default"),
+    ("gate_sessions", "stop a question that you answered in a past session"),
     ("author", "the name on your changes; your login by default"),
 ];
 
@@ -55,6 +62,9 @@ impl Default for Config {
             recall_files: true,
             last_session: true,
             snapshot_days: 30,
+            keep_sessions: true,
+            session_days: None,
+            gate_sessions: false,
             author: None,
             problems: Vec::new(),
         }
@@ -75,6 +85,7 @@ impl Config {
             config.capture_answers = false;
             config.capture_compaction = false;
             config.last_session = false;
+            config.keep_sessions = false;
         }
         config
     }
@@ -96,6 +107,10 @@ impl Config {
                 ));
             }
         }
+        // Whoever wants less kept of a conversation does not want all of it kept.
+        if !document.contains_key("keep_sessions") {
+            self.keep_sessions = self.capture_answers && self.capture_compaction && self.last_session;
+        }
     }
 
     /// Returns the value as TOML should hold it.
@@ -115,6 +130,13 @@ impl Config {
                 self.snapshot_days = days as u32;
                 Ok(days.into())
             }
+            "session_days" => {
+                let days = number(key, text, 1..=36_500)?;
+                self.session_days = Some(days as u32);
+                Ok(days.into())
+            }
+            "keep_sessions" => switch(key, text, &mut self.keep_sessions),
+            "gate_sessions" => switch(key, text, &mut self.gate_sessions),
             "capture_answers" => switch(key, text, &mut self.capture_answers),
             "capture_compaction" => switch(key, text, &mut self.capture_compaction),
             "recall_prompts" => switch(key, text, &mut self.recall_prompts),
@@ -153,7 +175,7 @@ fn parse(path: &Path) -> Result<Document<String>> {
 
 fn switch(key: &str, text: &str, field: &mut bool) -> Result<Value> {
     let word = text.to_lowercase();
-    // Whoever mistypes a switch was turning it off, as all are on by default.
+    // Whoever mistypes a switch gets the side that keeps and says less.
     *field = ["true", "on", "yes", "1"].contains(&word.as_str());
     if !*field && !["false", "off", "no", "0"].contains(&word.as_str()) {
         return Err(Error::Invalid(format!("`{key}` is true or false, not `{text}`")));

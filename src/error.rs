@@ -23,6 +23,8 @@ pub enum Error {
     NewerFormat(i64),
     #[error("the store is damaged ({0}); run `okaeri doctor`")]
     Damaged(String),
+    #[error("sessions.db is damaged ({0}); run `okaeri sessions index --rebuild`")]
+    DamagedArchive(String),
     #[error("{0}")]
     Unavailable(String),
     #[error("cannot {action} {}: {cause}{}", .path.display(), advice(.cause))]

@@ -25,6 +25,7 @@ opened!(
     record,
     render,
     semantic,
+    sessions,
     store,
     team,
     text,

@@ -25,6 +25,7 @@ mod searchable;
 mod semantic;
 #[cfg(feature = "server")]
 mod server;
+mod sessions;
 mod store;
 mod team;
 mod terminal;

@@ -82,6 +82,7 @@ impl Bench {
         }
         self.growth_of_versions();
         self.growth_of_records();
+        compare("indexing 1,000 sessions", Self::indexing_of(100), Self::indexing_of(1_000));
     }
 
     fn growth_of_versions(&self) {

@@ -1,9 +1,11 @@
 //! Times the real executables as whole processes, against `/bin/true` in the same run.
-//! `cargo bench -- 10000` runs one size, `-- growth` the large inputs, and `-- team` the server. With
+//! `cargo bench -- 10000` runs one size, `-- growth` the large inputs, `-- team` the server, and
+//! `-- sessions DIR` and `-- locomo DIR` the archive of past sessions. With
 //! `OKAERI_MODEL_DIR` naming both models, the gate is also timed with them at 10,000 records.
 
 mod corpus;
 mod growth;
+mod sessions;
 mod team;
 
 use std::cell::RefCell;
@@ -16,6 +18,8 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 const ROUNDS: usize = 151;
+const HEADING: &str =
+    "path                            ms  floor ms   ratio  limit at 10,000  peak MB  M instructions";
 
 struct Bench {
     root: tempfile::TempDir,
@@ -97,13 +101,20 @@ impl Bench {
         .unwrap();
         let seconds =
             time(bench.command("okaeri", &["remember", "--jsonl", path.to_str().unwrap()]), "") / 1e3;
-        let megabytes =
-            fs::metadata(okaeri::internals::environment::default_home(bench.root.path()).join("memory.db"))
-                .unwrap()
-                .len()
-                >> 20;
+        let megabytes = bench.home().join("memory.db").metadata().unwrap().len() >> 20;
         println!("\n{records} records: written in {seconds:.1} s, {megabytes} MB");
         bench
+    }
+
+    fn home(&self) -> PathBuf {
+        okaeri::internals::environment::default_home(self.root.path())
+    }
+
+    /// Leaves the scratch home where `KEEP_BENCH_FOLDER` says, for another tool to run on.
+    fn keep(&self) {
+        if let Some(keep) = std::env::var_os("KEEP_BENCH_FOLDER") {
+            fs::rename(self.root.path(), keep).unwrap();
+        }
     }
 
     /// The last number in the line with `mark` that a tool prints, if the tool is installed.
@@ -241,16 +252,25 @@ fn main() {
     if std::env::args().any(|argument| argument == "growth") {
         return Bench::new(1_000).growth();
     }
+    let after = |word: &str| std::env::args().skip_while(|argument| argument != word).nth(1);
+    if let Some(folder) = after("sessions") {
+        let bench = Bench::new(10_000);
+        bench.sessions(folder.as_ref());
+        return bench.keep();
+    }
+    if let Some(set) = after("locomo") {
+        let bench = Bench::new(1);
+        bench.locomo(set.as_ref());
+        return bench.keep();
+    }
     for records in if sizes.is_empty() { vec![1_000, 10_000, 100_000] } else { sizes } {
         let bench = Bench::new(records);
         bench.archive();
-        println!("{:26}      ms  floor ms   ratio  limit at 10,000  peak MB  M instructions", "path");
+        println!("{HEADING}");
         bench.cases().iter().for_each(|case| bench.measure(case));
         if let Some(folder) = std::env::var_os("OKAERI_MODEL_DIR").filter(|_| records == 10_000) {
             bench.with_models(folder.as_ref());
         }
-        if let Some(keep) = std::env::var_os("KEEP_BENCH_FOLDER") {
-            fs::rename(bench.root.path(), keep).unwrap();
-        }
+        bench.keep();
     }
 }

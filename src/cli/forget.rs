@@ -63,7 +63,7 @@ fn report_purge(
         || Ok(json!({"purged": ids, "also_in": holders.collect::<Vec<_>>(), "out_of_reach": out_of_reach})),
         || {
             out.line(format!(
-                "Purged {} from every version, the index, the spool and the backups.",
+                "Purged {} from every version, the index, the spool, the backups and past sessions.",
                 ids.iter().map(|id| id.as_str()).collect::<Vec<_>>().join(", ")
             ));
             also_in.iter().for_each(|(id, project)| {

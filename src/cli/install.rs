@@ -141,6 +141,9 @@ impl Options {
             notes.push(format!("The store needs a look: {error}."));
         }
         self.carry_out(context, &steps)?;
+        if clients.iter().any(|client| client.adapter().history().is_some()) {
+            notes.push(super::sessions::on_install(context, self.dry_run));
+        }
         self.report(
             context,
             &steps,

@@ -27,6 +27,7 @@ mod repo;
 mod restore;
 mod review;
 mod search;
+mod sessions;
 mod show;
 mod stats;
 mod task;
@@ -76,6 +77,8 @@ enum Command {
     Remember(remember::Remember),
     /// Find records in every layer, best first
     Search(search::Search),
+    /// Search and read your past conversations, in every client
+    Sessions(sessions::Command),
     /// List records, the latest changed first
     List(list::List),
     /// Show one record in full
@@ -129,7 +132,7 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Show the settings, or set one
     Config(config::Settings),
-    /// Wire okaeri into Claude Code, Codex, Cursor or OpenCode
+    /// Wire okaeri into your coding clients
     #[command(after_help = "Example:\n  okaeri install --client codex --dry-run")]
     Install(install::Options),
     /// Take okaeri out of the clients' settings; the memory stays
@@ -199,6 +202,7 @@ fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
         Some(Command::Mcp) => mcp::run(context, folder),
         Some(Command::Remember(command)) => command.run(context),
         Some(Command::Search(command)) => command.run(context),
+        Some(Command::Sessions(command)) => command.run(context),
         Some(Command::List(command)) => command.run(context),
         Some(Command::Show(command)) => command.run(context),
         Some(Command::History(command)) => command.run(context),

@@ -20,7 +20,7 @@ pub const FAINT: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
-const ID: Style = AnsiColor::Cyan.on_default();
+pub const ID: Style = AnsiColor::Cyan.on_default();
 const ROW_BYTES: usize = 600;
 
 pub struct Output {

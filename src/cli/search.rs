@@ -21,11 +21,14 @@ pub struct Search {
 impl Search {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let memory = context.memory()?;
-        let hits = memory.search(&self.query.join(" "), &self.filters.filter(&memory), self.limit)?;
+        let query = self.query.join(" ");
+        let hits = memory.search(&query, &self.filters.filter(&memory), self.limit)?;
         if context.out.json {
             return context.out.array(&hits, |hit| render::hit_json(&memory, hit));
         } else if hits.is_empty() {
-            output::complain(&format!("Nothing in {} matches; try other words.", memory.here.project.name));
+            let hint = super::sessions::hint(context, &memory, &query);
+            let advice = hint.as_deref().unwrap_or("try other words");
+            output::complain(&format!("Nothing in {} matches; {advice}.", memory.here.project.name));
         }
         hits.iter().for_each(|hit| context.out.row(&memory, &hit.view, Some(&hit.passage)));
         Ok(())

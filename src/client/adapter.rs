@@ -60,6 +60,11 @@ pub trait Adapter {
         None
     }
 
+    /// Its past sessions, for the archive.
+    fn history(&self) -> Option<&'static dyn super::History> {
+        None
+    }
+
     /// Where a transcript has gone that is no longer at `path`.
     fn moved_transcript(&self, _path: &Path) -> Option<PathBuf> {
         None

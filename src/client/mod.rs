@@ -7,6 +7,7 @@ mod codex;
 mod common;
 mod cursor;
 mod event;
+mod history;
 pub mod installation;
 mod json;
 mod opencode;
@@ -18,6 +19,7 @@ mod tests;
 
 pub use adapter::{Adapter, Review};
 pub use event::{Agent, Ask, Event, Message, Prompt, Reply, Start, Stop, Tool, What};
+pub use history::{Described, History};
 pub use own_memory::{Loaded, OwnNotes};
 
 crate::words!(

@@ -23,6 +23,23 @@ impl Transcript {
             ready: Vec::new().into_iter(),
         }
     }
+
+    /// The turns of the one line that starts at `offset`.
+    pub(super) fn turns_at(&self, offset: u64, want: Want) -> Vec<Turn> {
+        let mut lines = Later::new(&self.source, offset..self.length());
+        lines.next_line().map(|line| self.turns_of(&line, want)).unwrap_or_default()
+    }
+
+    /// Whether every line of a range is blank or passes `test`.
+    pub fn has_only(&self, range: Range<u64>, test: impl Fn(&str) -> bool) -> bool {
+        let mut lines = Later::new(&self.source, range);
+        while let Some(line) = lines.next_line() {
+            if !line.bytes.trim_ascii().is_empty() && !test(&String::from_utf8_lossy(line.bytes)) {
+                return false;
+            }
+        }
+        true
+    }
 }
 
 impl Iterator for Forward<'_> {

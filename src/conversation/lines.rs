@@ -37,6 +37,13 @@ impl Source {
         lines.next_line().map(|line| String::from_utf8_lossy(line.bytes).into_owned()).unwrap_or_default()
     }
 
+    /// As much of a short range as can be read.
+    pub(super) fn text(&self, range: Range<u64>) -> String {
+        let mut bytes = Vec::new();
+        let _ = self.part(range).read_to_end(&mut bytes);
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
     pub(super) fn ends_with_newline(&self) -> bool {
         let mut last = [0];
         self.part(self.length.saturating_sub(1)..self.length).read_exact(&mut last).is_ok() && last == *b"\n"

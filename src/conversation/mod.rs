@@ -4,6 +4,7 @@
 mod backward;
 mod format;
 mod forward;
+mod guarded;
 pub mod injected;
 mod lines;
 mod long_line;
@@ -12,13 +13,10 @@ mod secrets;
 pub mod snapshot;
 mod tail;
 mod transcript;
-#[cfg_attr(
-    not(feature = "internals"),
-    expect(dead_code, reason = "a turn is read whole, and hooks need only a part of it")
-)]
 mod turn;
 
 pub use format::{Format, Line, Want};
+pub use guarded::Guard;
 pub use lines::{Earlier, Source};
 pub use transcript::Transcript;
 pub use turn::{Act, Call, Setting, Speaker, Turn};

@@ -40,11 +40,19 @@ impl Secrets {
         }
     }
 
+    pub(super) fn learn_and_redact(&mut self, text: &mut String) {
+        self.known.learn_and_redact(text);
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.known.count()
+    }
+
     pub fn remove_from(&self, text: &mut String) {
         self.known.remove_from(text);
     }
 
-    fn add(&mut self, values: &[impl AsRef<str>], offset: u64) {
+    pub(super) fn add(&mut self, values: &[impl AsRef<str>], offset: u64) {
         for value in values {
             self.known.add(value.as_ref());
         }

@@ -37,9 +37,17 @@ impl Transcript {
     pub fn whole_lines_length(&self) -> u64 {
         let mut lines = Earlier::new(&self.source, self.before_end(LOOK_BACK_BYTES)..self.length());
         match lines.next_line() {
-            Some(line) if !is_whole(line.bytes) && !self.source.ends_with_newline() => line.offset,
+            Some(line) if !self.source.ends_with_newline() && !is_whole(line.bytes) => line.offset,
             _ => self.length(),
         }
+    }
+
+    /// Stays the same while the file only grows past `offset`.
+    pub fn fingerprint(&self, offset: u64) -> i64 {
+        const BYTES: u64 = 1 << 10;
+        let start = self.source.text(0..offset.min(BYTES));
+        let end = self.source.text(offset.saturating_sub(BYTES)..offset);
+        crate::record::number_for(&[&start, &end])
     }
 
     /// Whether a read has stopped short of what it was after.

@@ -20,6 +20,8 @@ pub struct Turn {
     pub setting: Setting,
     /// Where its line starts in the transcript.
     pub offset: u64,
+    /// The client's own name for its line, which a fork's copy has too. Only a read of everything gives it.
+    pub record: Option<String>,
     /// The person went back to this offset first: what stands between there and here is undone.
     pub undoes_from: Option<u64>,
 }
@@ -43,6 +45,8 @@ pub enum Act {
     },
     /// The agent put questions that are answered later.
     Asked(Vec<Question>),
+    /// The text is the agent's plan, which the person has accepted and the client has sent in their place.
+    Planned,
     Called(Call),
     /// The text is the result of the call with this id.
     Returned {
@@ -61,11 +65,22 @@ pub struct Call {
     pub is_ours: bool,
     pub command: Option<String>,
     pub paths: Vec<String>,
+    /// It changes those files, and does not only read them.
+    pub is_edit: bool,
 }
 
 impl Turn {
     pub fn new(speaker: Speaker, act: Act, text: String) -> Self {
-        Self { speaker, act, text, at: None, setting: Setting::default(), offset: 0, undoes_from: None }
+        Self {
+            speaker,
+            act,
+            text,
+            at: None,
+            setting: Setting::default(),
+            offset: 0,
+            record: None,
+            undoes_from: None,
+        }
     }
 
     /// `None` if there are no words.

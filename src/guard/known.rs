@@ -37,6 +37,10 @@ impl Known {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn remove_from(&self, text: &mut String) {
         for value in &self.0 {
             if text.contains(value.as_str()) {

@@ -4,6 +4,7 @@ pub mod activity;
 pub mod bookkeeping;
 pub mod file_system;
 pub mod lock;
+pub mod session;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,19 @@ impl Home {
 
     pub fn database(&self) -> PathBuf {
         self.folder.join("memory.db")
+    }
+
+    pub fn sessions(&self) -> PathBuf {
+        self.folder.join("sessions.db")
+    }
+
+    pub fn sessions_lock(&self) -> PathBuf {
+        self.folder.join("sessions.lock")
+    }
+
+    /// What must stay out of [`Self::sessions`].
+    pub fn exclusions(&self) -> PathBuf {
+        self.folder.join("exclusions.jsonl")
     }
 
     pub fn lock(&self) -> PathBuf {

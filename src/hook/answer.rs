@@ -1,13 +1,13 @@
 //! `okaeri-answer`: keep the human's answer with its question.
 
 use super::call::{Call, registered};
-use super::session::push_bounded;
 use super::{Hook, checkpoint};
 use crate::client::{Ask, Message, Prompt, Reply, Tool, What};
 use crate::conversation::question::{Answered, Question};
 use crate::error::Result;
 use crate::guard;
 use crate::home::activity::{Event, Outcome};
+use crate::home::session::push_bounded;
 use crate::memory::capture::Capture;
 use crate::wiring;
 
@@ -66,6 +66,7 @@ fn on_prompt(call: &Call, prompt: &Prompt) -> Result<Reply> {
     let mut owes_snapshot = false;
     let was_asked = call.update(|session| {
         session.prompts += 1;
+        session.is_at_work = true;
         owes_snapshot = session.unfinished_snapshots > 0;
         std::mem::take(&mut session.ended_asking)
     });

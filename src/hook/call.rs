@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::session::Session;
 use super::watchdog;
 use crate::client::payload::Decoded;
 use crate::client::{self, Adapter, Client, Loaded};
@@ -17,6 +16,7 @@ use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::home::activity::{self, Event, Outcome};
 use crate::home::bookkeeping::Page;
+use crate::home::session::Session;
 use crate::memory::capture::{Capture, Circumstances};
 use crate::memory::{self, CatchUp, Memory, Unsaved};
 use crate::project::Place;
@@ -76,7 +76,7 @@ impl Call {
     /// Changes the session's state in one atomic step. An error means that nothing was claimed.
     pub fn update<R>(&self, change: impl FnOnce(&mut Session) -> R) -> Result<R> {
         match &self.event.session {
-            Some(id) => self.page("session", &[self.client.as_str(), id]).update(|session: &mut Session| {
+            Some(id) => self.session_page(id).update(|session: &mut Session| {
                 session.folder = session.folder.take().or_else(|| self.event.cwd.clone());
                 change(session)
             }),
@@ -87,7 +87,11 @@ impl Call {
 
     pub fn session(&self) -> Session {
         let Some(id) = &self.event.session else { return Session::default() };
-        self.page("session", &[self.client.as_str(), id]).read()
+        self.session_page(id).read()
+    }
+
+    fn session_page(&self, id: &str) -> Page<Session> {
+        Session::page(&self.environment.home, self.client.as_str(), id, self.dry_run)
     }
 
     /// The id of the subagent that this event is in; empty for the main agent.

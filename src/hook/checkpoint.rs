@@ -1,10 +1,10 @@
 //! What the two compaction hooks share: the snapshot of a conversation's end.
 
 use super::call::Call;
-use super::session::Session;
 use crate::conversation::Transcript;
 use crate::error::{Error, Result};
 use crate::home::activity::Outcome;
+use crate::home::session::Session;
 use crate::memory::Memory;
 use crate::memory::capture::Capture;
 use crate::record::Record;

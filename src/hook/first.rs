@@ -1,15 +1,17 @@
 //! `okaeri-first`: look in memory before the agent asks.
 
 use super::call::{Call, registered};
-use super::session::{Pending, Session, push_bounded};
 use super::{Hook, last_session};
 use crate::client::{Message, Reply, Stop, Tool, What};
 use crate::config::GateMode;
 use crate::conversation::question::Question;
 use crate::error::Result;
 use crate::home::activity::{Event, Outcome};
+use crate::home::session::{Pending, Session, push_bounded};
+use crate::memory::Memory;
 use crate::memory::gate::{self, Candidate, Seen, Verdict};
-use crate::record::{ProjectId, digest};
+use crate::record::{ProjectId, RecordId, digest};
+use crate::sessions::{PastAnswer, Sessions};
 use crate::text::ask::Want;
 use crate::text::credential::Request;
 use crate::text::plain::{clip, one_line};
@@ -37,6 +39,13 @@ struct Asking {
     ends_turn: bool,
     was_continued: bool,
     wants_credential: bool,
+}
+
+/// What stops the agent, and what it will have seen by that beside the records.
+struct Objection {
+    text: String,
+    rivals: Vec<RecordId>,
+    replies: Vec<String>,
 }
 
 /// What the session has been through.
@@ -94,6 +103,7 @@ fn consider(call: &Call, asking: &Asking) -> Result<Reply> {
     let standing = call.update(|session| {
         let turn = turn(call, session);
         if asking.ends_turn {
+            session.is_at_work = false;
             session.ended_asking = !knowledge.is_empty() && !asking.wants_credential;
         }
         Standing {
@@ -170,6 +180,14 @@ fn look(call: &Call, questions: &[Question], terms: Vec<String>) -> Result<Reply
         ..call.entry(Outcome::Passed, verdict.reason)
     };
     if verdict.shown.is_empty() {
+        if let Some(stop) = look_in_sessions(call, &memory, questions, &mut session) {
+            return make(
+                call,
+                stop,
+                terms,
+                Event { reason: "it was answered in a past session".to_owned(), ..event },
+            );
+        }
         call.log(Event {
             records: candidates.iter().take(1).map(|best| best.view.id().clone()).collect(),
             ..event
@@ -177,26 +195,54 @@ fn look(call: &Call, questions: &[Question], terms: Vec<String>) -> Result<Reply
         return Ok(Reply::default());
     }
     let text = render::stop_text(&memory, questions, &verdict.shown);
-    let records: Vec<_> = verdict.shown.iter().map(|shown| shown.view.id().clone()).collect();
-    // The stop is counted before it is made, so one that cannot be counted is never made.
+    let records = verdict.shown.iter().map(|shown| shown.view.id().clone()).collect();
+    let rivals = verdict.shown.iter().flat_map(|shown| &shown.view.conflicts).map(|rival| rival.id.clone());
+    let stop = Objection { text, rivals: rivals.collect(), replies: Vec::new() };
+    make(call, stop, terms, Event { records, ..event })
+}
+
+/// The archive's troubles are no reason to fail the gate, and show in `doctor`.
+fn look_in_sessions(
+    call: &Call,
+    memory: &Memory,
+    questions: &[Question],
+    session: &mut Session,
+) -> Option<Objection> {
+    if !call.config.gate_sessions {
+        return None;
+    }
+    let asker = call.event.session.as_deref().unwrap_or_default();
+    let mut answers = Sessions::if_kept(memory).ok()??.past_answers(questions, asker).ok()?;
+    let name = |answer: &PastAnswer| digest(&[&answer.session, &answer.turn.to_string()]);
+    answers.retain(|answer| !session.context(call.subagent_id()).replies.contains(&name(answer)));
+    if answers.is_empty() {
+        return None;
+    }
+    let text = render::sessions::answered_text(memory, questions, &answers);
+    Some(Objection { text, rivals: Vec::new(), replies: answers.iter().map(name).collect() })
+}
+
+/// The stop is counted before it is made, so one that cannot be counted is never made.
+fn make(call: &Call, stop: Objection, terms: Vec<String>, event: Event) -> Result<Reply> {
     let is_ours = call.update(|session| {
         let turn = turn(call, session);
         if session.stopped_turns.contains(&turn) {
             return false;
         }
-        let rivals =
-            verdict.shown.iter().flat_map(|shown| &shown.view.conflicts).map(|rival| rival.id.clone());
-        session.context(call.subagent_id()).gated.extend(records.iter().cloned().chain(rivals));
+        let context = session.context(call.subagent_id());
+        context.gated.extend(event.records.iter().cloned().chain(stop.rivals));
+        context.replies.extend(stop.replies);
         push_bounded(&mut session.stopped_turns, turn.clone());
         session.pending = Some(Pending { turn, terms });
-        session.project = registered(&memory);
+        session.is_at_work = true;
+        session.project = event.project.clone();
         true
     })?;
     if !is_ours {
         return Ok(Reply::default());
     }
-    call.log(Event { outcome: Outcome::Stopped, records, bytes: text.len(), ..event });
-    Ok(Message::Stop(text).into())
+    call.log(Event { outcome: Outcome::Stopped, bytes: stop.text.len(), ..event });
+    Ok(Message::Stop(stop.text).into())
 }
 
 fn judge(call: &Call, session: &mut Session, candidates: &[Candidate]) -> Verdict {

@@ -8,11 +8,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::call::Call;
-use super::session::{Session, push_bounded};
 use crate::client::Client;
 use crate::error::Result;
 use crate::guard;
 use crate::home::bookkeeping::Page;
+use crate::home::session::{Session, push_bounded};
 use crate::memory::Memory;
 use crate::render::{self, LastSession};
 
@@ -86,7 +86,7 @@ pub fn describe(call: &Call, memory: &Memory) -> Option<String> {
 }
 
 fn read(call: &Call, earlier: &Earlier) -> Option<LastSession> {
-    let state: Session = call.page("session", &[earlier.client.as_str(), &earlier.session]).read();
+    let state = Session::page(&call.environment.home, earlier.client.as_str(), &earlier.session, true).read();
     let transcript = earlier.client.adapter().transcript(&earlier.transcript)?.knowing(&state.secret_places);
     let exchange = transcript.last_exchange();
     let last_turn = exchange.reply.as_ref().or(exchange.request.as_ref())?;

@@ -10,7 +10,6 @@ mod options;
 pub mod post_compact;
 pub mod pre_compact;
 pub mod recall;
-mod session;
 pub mod session_start;
 mod watchdog;
 

@@ -1,13 +1,13 @@
 //! `okaeri-session-start`: the brief, for a session or a subagent.
 
 use super::call::{Call, registered};
-use super::session::{Context, Session};
 use super::{Hook, checkpoint, last_session, notices};
 use crate::client::{Message, Reply, Start, What};
 use crate::conversation::snapshot::{self, Voice};
 use crate::error::Result;
 use crate::home::activity::{Event, Outcome};
 use crate::home::bookkeeping;
+use crate::home::session::{Context, Session};
 use crate::memory::Memory;
 use crate::memory::capture::Capture;
 use crate::record::{Record, digest};

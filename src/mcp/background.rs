@@ -1,4 +1,4 @@
-//! What the MCP server does beside answering: team sync, the rolling backup, and embedding.
+//! What the MCP server does beside answering: team sync, the rolling backup, embedding, and reading transcripts.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -8,10 +8,12 @@ use std::time::Duration;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::record::Origin;
+use crate::sessions::{Effort, Sessions};
 use crate::team;
 
 /// Teammates' changes and the hooks' captures come with no call to wake it.
 const ROUND: Duration = Duration::from_secs(60);
+const SLICE: Duration = Duration::from_secs(2);
 /// How long the last write of a session has to reach the team. What does not waits for the next.
 const FAREWELL: Duration = Duration::from_secs(3);
 
@@ -27,6 +29,9 @@ impl Background {
         let (wake, woken) = mpsc::channel();
         let background = Self { wake, notices: Arc::default() };
         let notices = background.notices.clone();
+        let own_environment = environment.clone();
+        let own_folder = folder.clone();
+        std::thread::spawn(move || keep_sessions_current(&own_environment, &own_folder));
         std::thread::spawn(move || work(&environment, &folder, &woken, &notices));
         background
     }
@@ -45,6 +50,19 @@ impl Background {
         if self.wake.send(Some(done)).is_ok() {
             let _ = waiting.recv_timeout(FAREWELL);
         }
+    }
+}
+
+/// It works in slices, so that a command which needs the archive's lock gets it. The process may end at any point.
+fn keep_sessions_current(environment: &Environment, folder: &std::path::Path) {
+    let has_backlog = || -> Result<bool> {
+        let memory = environment.memory(folder, Origin::Agent, environment.config())?;
+        let Some(sessions) = Sessions::open(&memory)? else { return Ok(false) };
+        Ok(sessions.catch_up(Effort::NewsWithin(SLICE), &|_, _| {})?.unread > 0)
+    };
+    loop {
+        // A failure shows in `doctor` and in the next search.
+        std::thread::sleep(if has_backlog().unwrap_or(false) { SLICE / 4 } else { ROUND });
     }
 }
 

@@ -25,6 +25,7 @@ pub fn call(memory: &mut Memory, tool: &str, arguments: &Arguments) -> Result<St
         "link" => link(memory, arguments),
         "tasks" => tasks(memory, arguments),
         "brief" => brief(memory, arguments),
+        "sessions" => super::sessions::call(memory, arguments),
         _ => Err(Error::Invalid(format!("there is no tool `{tool}`"))),
     }
 }
@@ -69,14 +70,14 @@ fn search(memory: &Memory, arguments: &Arguments) -> Result<String> {
         tag: arguments.text("tag"),
         ..Filter::default()
     };
-    let hits = memory.search(
-        &arguments.required("query")?,
-        &filter,
-        arguments.number("limit")?.unwrap_or(8).min(100) as usize,
-    )?;
+    let query = arguments.required("query")?;
+    let hits = memory.search(&query, &filter, arguments.number("limit")?.unwrap_or(8).min(100) as usize)?;
     let project = inline(&memory.here.project.name);
     if hits.is_empty() {
-        return Ok(format!("Nothing in project {project} matches. Try other words, or the other language."));
+        let hint =
+            if arguments.text("project").is_none() { super::sessions::hint(memory, &query) } else { None };
+        let advice = hint.as_deref().unwrap_or("Try other words, or the other language.");
+        return Ok(format!("Nothing in project {project} matches. {advice}"));
     }
     let entries = hits
         .iter()

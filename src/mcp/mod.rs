@@ -3,6 +3,7 @@
 mod arguments;
 mod background;
 mod calls;
+mod sessions;
 mod transport;
 
 use std::path::PathBuf;
@@ -72,7 +73,11 @@ impl Server {
         )?;
         memory.ensure_on()?;
         if let Some(project) = arguments.text("project") {
+            let own = memory.here.project.id.clone();
             memory = memory.turn_to(&project)?;
+            if tool == "sessions" && memory.here.project.id != own {
+                return Err(Error::invalid("`sessions` reads only this project's; leave out `project`"));
+            }
             memory.ensure_on()?;
         }
         let before = memory.position()?;

@@ -28,6 +28,7 @@ impl Memory {
     }
 
     /// An empty memory that touches no file, for running a verb on changes that are kept elsewhere.
+    #[cfg(feature = "server")]
     pub fn scratch(project: Project, caller: Caller) -> Result<Self> {
         let here = Resolution::detached(project);
         let memory = Self::resolved(Store::scratch()?, Place::default(), here, caller, Config::default());

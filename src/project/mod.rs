@@ -3,6 +3,10 @@
 mod place;
 mod remote;
 mod resolve;
+mod site;
+mod worktrees;
 
 pub use place::Place;
 pub use resolve::{Resolution, find, is_marked_off, register, resolve, unused_name};
+pub use site::Site;
+pub use worktrees::Worktrees;

@@ -46,6 +46,10 @@ impl Place {
         Self::of(folder, self.user_home.as_deref())
     }
 
+    pub fn user_home(&self) -> Option<&Path> {
+        self.user_home.as_deref()
+    }
+
     /// The worktree, or the working directory outside git.
     pub fn root(&self) -> &Path {
         self.repository.as_ref().map_or(&self.folder, |found| &found.worktree)

@@ -46,7 +46,7 @@ fn rewritten(url: &str, own: &git2::Config) -> String {
 }
 
 /// `host/path` for SSH and HTTPS alike; a local remote is its absolute path.
-fn normalise(url: &str, base: &Path) -> String {
+pub(super) fn normalise(url: &str, base: &Path) -> String {
     let url = url.trim();
     let is_scp = |(host, _): &(&str, &str)| host.len() > 1 && !host.contains('/');
     let (authority, path) = match url.split_once("://") {

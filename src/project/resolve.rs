@@ -26,6 +26,7 @@ pub struct Resolution {
 
 impl Resolution {
     /// A project that has no folder on this machine.
+    #[cfg(feature = "server")]
     pub fn detached(project: Project) -> Self {
         let checkout = new_checkout(Path::new(""), String::new(), false);
         Self { project, registered: true, root: PathBuf::new(), rival: None, checkout, is_saved: true }

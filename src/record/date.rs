@@ -39,6 +39,17 @@ pub fn parse(given: &str, today: NaiveDate) -> Result<NaiveDate> {
     })
 }
 
+/// A date, or a time ago such as `3d`.
+pub fn parse_past(given: &str, today: NaiveDate) -> Result<NaiveDate> {
+    let text = given.trim().to_lowercase();
+    let ago = text.trim_start_matches('-').trim_end_matches("ago").trim_end();
+    let earlier = after(ago, today).and_then(|later| today.checked_sub_signed(later - today));
+    match earlier {
+        Some(date) => Ok(date),
+        None => parse(given, today),
+    }
+}
+
 fn after(offset: &str, today: NaiveDate) -> Option<NaiveDate> {
     let (count, unit) = offset.split_at(offset.find(|c: char| !c.is_ascii_digit())?);
     let count: u32 = count.parse().ok()?;

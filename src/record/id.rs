@@ -28,6 +28,12 @@ pub fn digest(parts: &[&str]) -> String {
     spell(&hash_parts(parts)[..14])
 }
 
+/// The same as a number, for where there are very many.
+pub fn number_for(parts: &[&str]) -> i64 {
+    let hash = hash_parts(parts);
+    i64::from_le_bytes(std::array::from_fn(|at| hash[at]))
+}
+
 /// 199 random bits, behind the prefix by which the guard knows them.
 pub fn random_token() -> String {
     format!("okt_{}{}", ChangeId::random(), ChangeId::random())
@@ -53,6 +59,7 @@ macro_rules! id {
             }
 
             /// The same id for the same `parts` on every run, which makes a write repeatable.
+            #[cfg_attr(not(feature = "server"), allow(unused, reason = "only the server derives some sorts of id"))]
             pub fn derived(parts: &[&str]) -> Self {
                 Self(spell(&hash_parts(parts)[..$length]))
             }

@@ -16,6 +16,7 @@ mod records;
 pub mod recover;
 mod runs;
 mod scrub;
+pub mod sessions;
 mod shelf;
 pub mod spool;
 pub mod vectors;
@@ -94,6 +95,7 @@ impl Store {
     }
 
     /// An empty store that is only in memory.
+    #[cfg(feature = "server")]
     pub fn scratch() -> Result<Self> {
         let home = Home::new(Default::default());
         Ok(Self::over(empty()?, &home, PATIENCE, Access::Rehearsing))

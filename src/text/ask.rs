@@ -84,6 +84,14 @@ pub fn has_subject(question: &str) -> bool {
     !subject_terms(question).is_empty()
 }
 
+/// Whether a reply only lets the agent go on, or leaves the matter to it.
+pub fn is_go_ahead(reply: &str) -> bool {
+    const MOST_SUBJECT_WORDS: usize = 2;
+    let wording = Wording::new(tail(reply));
+    let leaves_it = wording.has(|words| words.assents) && wording.subject_words() <= MOST_SUBJECT_WORDS;
+    leaves_it || !has_subject(reply)
+}
+
 /// `text` without its questions and its reports of open questions: what is left may answer one.
 pub fn statements(text: &str) -> String {
     let states = |sentence: &&str| {

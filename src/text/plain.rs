@@ -81,6 +81,12 @@ pub fn clip_middle(text: &str, limit: usize) -> String {
     )
 }
 
+/// Where `part`, which is a slice of `text`, stands in it.
+pub fn span_of(part: &str, text: &str) -> std::ops::Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
 /// A field's or a setting's name in okaeri's own spelling.
 pub fn key(given: &str) -> String {
     given.trim().to_lowercase().replace(['-', ' '], "_")

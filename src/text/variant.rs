@@ -3,7 +3,7 @@
 
 use super::tokenizer::{EXACT, is_cyrillic};
 
-const SHARED_LETTERS: usize = 4;
+pub const SHARED_LETTERS: usize = 4;
 
 const LETTERS: [(&str, &str); 36] = [
     ("щ", "sch"),

@@ -159,7 +159,7 @@ fn a_project_install_touches_only_the_repository_and_leaves_no_trace() {
         .at("app/src")
         .ok("install --project --client claude --client codex --client cursor --client opencode");
     assert_eq!(world.git("status --short --untracked-files=all").lines().count(), 7);
-    assert!(files_under(&world.path("home")).is_empty());
+    assert!(files_under(&world.path("home")).iter().all(|path| path.starts_with(world.store())));
     world.ok("uninstall --project");
     assert_eq!(world.git("status --short --ignored"), "");
     world.write(".opencode/plugins/okaeri.js", "// mine");
@@ -219,6 +219,7 @@ fn uninstall_keeps_a_symlink_and_refuses_a_file_that_has_become_unreadable() {
 #[test]
 fn uninstall_removes_the_folders_that_install_made_and_no_others() {
     let world = World::new();
+    let world = world.with("OKAERI_HOME", world.path("store").to_str().unwrap());
     let own = world.at("home/.cursor").folder;
     let clients = "--client claude --client codex --client cursor --client opencode";
     for level in ["", "--project"] {

@@ -10,29 +10,33 @@ use crate::support::*;
 /// Any module may use these, in this order among themselves.
 const GROUND: [&str; 6] = ["error", "files", "guard", "text", "record", "vector"];
 /// What each other module may use besides. It may name only modules above it, so there is no cycle.
-const IMPORTS: [(&str, &str); 22] = [
+const IMPORTS: [(&str, &str); 23] = [
     ("config", ""),
-    ("home", ""),
+    ("conversation", ""),
+    ("home", "conversation"),
     ("network", ""),
     ("http", ""),
     ("terminal", ""),
-    ("conversation", ""),
     ("searchable", "conversation"),
     ("semantic", "network terminal"),
-    ("store", "home searchable"),
+    ("store", "conversation home searchable"),
     ("project", "home store"),
     ("memory", "config conversation home project semantic store"),
     ("exchange", "home memory project store"),
     ("team", "home memory network store"),
-    ("render", "conversation memory"),
     ("wiring", "home"),
     ("client", "conversation project wiring"),
+    ("sessions", "client conversation home memory project semantic store"),
+    ("render", "conversation memory sessions"),
     ("environment", "config home memory project"),
-    ("hook", "client config conversation environment exchange home memory project render wiring"),
-    ("mcp", "environment memory render team"),
+    ("hook", "client config conversation environment exchange home memory project render sessions wiring"),
+    ("mcp", "environment memory render sessions team"),
     ("web", "client environment home http memory render"),
     ("server", "http memory render team terminal"),
-    ("cli", "client config environment exchange home mcp memory render semantic team terminal web wiring"),
+    (
+        "cli",
+        "client config conversation environment exchange home mcp memory render semantic sessions team terminal web wiring",
+    ),
 ];
 
 fn source() -> PathBuf {

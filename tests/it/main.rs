@@ -35,6 +35,8 @@ mod repository;
 mod review;
 mod secrets;
 mod server;
+#[cfg(unix)]
+mod sessions;
 mod stress;
 mod tasks;
 mod team;

@@ -17,7 +17,18 @@ fn the_server_introduces_itself_briefly() {
     };
     assert_eq!(
         names(|_| true),
-        ["search", "remember", "read", "update", "forget", "validate_memory", "link", "tasks", "brief"]
+        [
+            "search",
+            "remember",
+            "read",
+            "update",
+            "forget",
+            "validate_memory",
+            "link",
+            "tasks",
+            "sessions",
+            "brief"
+        ]
     );
     assert_eq!(names(|tool| tool["_meta"]["anthropic/alwaysLoad"] == true), ["search", "remember"]);
 }

@@ -4,6 +4,7 @@ mod clients;
 mod extras;
 mod folder;
 mod secrets;
+mod sessions;
 mod store;
 
 use clap::Args;
@@ -82,6 +83,7 @@ impl Doctor {
             Finding::new(Level::Problem, "config", problem)
                 .then("mend that line; `okaeri config` lists the settings")
         }));
+        findings.extend(sessions::check(context));
         findings.extend(clients::wiring(context, self.fix));
         findings.extend(clients::runs(context));
         findings.extend(extras::model(context, self.fix));

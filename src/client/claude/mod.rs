@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod history;
 mod memory;
 mod payload;
 mod rewind;
@@ -77,7 +78,11 @@ impl Adapter for Claude {
     }
 
     fn format(&self, _: &Source) -> Option<Box<dyn Format>> {
-        Some(Box::new(transcript::Records))
+        Some(Box::new(transcript::Records { is_subagent: false }))
+    }
+
+    fn history(&self) -> Option<&'static dyn super::History> {
+        Some(&Self)
     }
 
     /// Entering a worktree moves it to that worktree's folder, beside its old one.

@@ -8,6 +8,8 @@ use crate::client::{Ask, Event, Prompt, Tool};
 use crate::conversation::injected::{without_blocks, without_injections};
 use crate::conversation::question::{Answered, Question};
 
+pub const EDITORS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
+
 pub fn decode(payload: &Object) -> Event {
     payload::decode(payload, &Dialect { turn: "prompt_id", prompt, tool, summary })
 }
@@ -26,9 +28,7 @@ fn tool(payload: &Object) -> Tool {
             is_answered_later: false,
         }),
         "Read" => Tool::Read(payload::located(payload, paths(&input))),
-        "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => {
-            Tool::Edit(payload::located(payload, paths(&input)))
-        }
+        name if EDITORS.contains(&name) => Tool::Edit(payload::located(payload, paths(&input))),
         _ => Tool::Other,
     }
 }

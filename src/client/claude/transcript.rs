@@ -6,7 +6,10 @@ use crate::client::json::Object;
 use crate::conversation::injected::without_injections;
 use crate::conversation::{Act, Call, Earlier, Format, Line, Setting, Speaker, Turn, Want};
 
-pub struct Records;
+pub struct Records {
+    /// The file is a subagent's own. In any other, a subagent's records are passed over.
+    pub is_subagent: bool,
+}
 
 impl Format for Records {
     fn may_hold(&self, line: &Line, want: Want) -> bool {
@@ -22,7 +25,8 @@ impl Format for Records {
     }
 
     fn turns(&self, line: &str, want: Want, earlier: &mut Earlier) -> Vec<Turn> {
-        let Some(record) = Object::parse(line).filter(|record| !record.is_true("isSidechain")) else {
+        let is_own = |record: &Object| self.is_subagent || !record.is_true("isSidechain");
+        let Some(record) = Object::parse(line).filter(is_own) else {
             return Vec::new();
         };
         let mut turns = match record.word("type") {
@@ -37,6 +41,9 @@ impl Format for Records {
         for turn in &mut turns {
             turn.at = record.word("timestamp").parse().ok();
             turn.setting = setting(&record);
+            if want == Want::Everything {
+                turn.record = record.text("uuid");
+            }
         }
         turns
     }
@@ -96,6 +103,9 @@ fn message(sent: &Object, text: &str) -> Option<Turn> {
         || sent.has("planContent")
         || sent.word("promptSource") == "system"
         || !["", "human"].contains(&sent.object("origin").word("kind"));
+    if let Some(plan) = typed::plan(text) {
+        return Some(Turn::new(Speaker::Machine, Act::Planned, plan));
+    }
     match typed::words(text) {
         Some(words) if !is_marked => Turn::said(Speaker::Human, words),
         _ => Turn::said(Speaker::Machine, without_injections(text)),
@@ -127,9 +137,8 @@ fn of_result(result: &Object, record: &Object, want: Want) -> Option<Turn> {
         return Turn::said(Speaker::Human, said);
     }
     // A hook's reason for a denial may be okaeri's own words.
-    if record.has("toolDenialKind") {
-        return None;
-    }
+    let is_denial = record.has("toolDenialKind") || (is_failure && text.starts_with("okaeri:"));
+    let text = if is_denial { "The call was denied.".to_owned() } else { text };
     Some(Turn::returned(result.text("tool_use_id")?, is_failure, text))
 }
 
@@ -159,5 +168,6 @@ fn call(block: &Object) -> Call {
         is_ours: ours.is_some(),
         command: if name == "Bash" { input.text("command") } else { None },
         paths: payload::paths(&input),
+        is_edit: payload::EDITORS.contains(&name),
     }
 }

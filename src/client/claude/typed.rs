@@ -18,9 +18,12 @@ const MACHINE_STARTS: [&str; 15] = [
     "This session is being continued from a previous conversation",
     "Base directory for this skill:",
     "Tool loaded.",
-    // The agent's own plan, once the person has accepted it.
-    "Implement the following plan:\n",
+    PLAN_START,
 ];
+
+/// Stands before the agent's own plan, once the person has accepted it.
+const PLAN_START: &str = "Implement the following plan:\n";
+const PLAN_END: &str = "If you need specific details from before exiting plan mode";
 
 /// Built-in commands whose arguments are meant for the client, and are no request to the agent.
 const HOUSEKEEPING: [&str; 14] = [
@@ -51,6 +54,11 @@ pub fn words(message: &str) -> Option<String> {
         return None;
     }
     Some(text)
+}
+
+pub fn plan(message: &str) -> Option<String> {
+    let plan = message.strip_prefix(PLAN_START)?;
+    Some(without_injections(plan.split_once(PLAN_END).map_or(plan, |(plan, _)| plan)))
 }
 
 /// A slash command as it was typed, if it asks something of the agent.

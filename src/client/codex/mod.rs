@@ -1,5 +1,6 @@
 //! Codex.
 
+mod history;
 mod payload;
 mod settings;
 mod transcript;
@@ -90,6 +91,10 @@ impl Adapter for Codex {
 
     fn format(&self, source: &Source) -> Option<Box<dyn Format>> {
         Some(Box::new(transcript::Rollout::of(source)))
+    }
+
+    fn history(&self) -> Option<&'static dyn super::History> {
+        Some(&Self)
     }
 
     /// `codex archive` moves it out of its folders of dates.

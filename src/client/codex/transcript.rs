@@ -16,7 +16,7 @@ const SHELL_TOOLS: [&str; 3] = ["exec_command", "shell", "shell_command"];
 pub struct Rollout {
     pub setting: Setting,
     /// Its prompts are its parent's, and no person's.
-    is_subagent: bool,
+    pub is_subagent: bool,
     /// Commands and patches have items of their own, which the model's calls only repeat.
     has_items: bool,
 }
@@ -72,7 +72,13 @@ impl Rollout {
             }
             "AgentMessage" => Vec::from_iter(reply(&item.get("content").content())),
             "McpToolCall" => of_server(&id, item, item.object("result").get("content").content()),
-            "FileChange" => vec![patch(id, item.object("changes").keys().collect())],
+            "FileChange" => {
+                let mut turns = vec![patch(id.clone(), item.object("changes").keys().collect())];
+                if ["failed", "declined"].contains(&item.word("status")) {
+                    turns.push(Turn::returned(id, true, item.text("stderr").unwrap_or_default()));
+                }
+                turns
+            }
             "CommandExecution" => {
                 let mut turns = vec![shell(id.clone(), item)];
                 if item.number("exit_code").is_some_and(|code| code != 0) {
@@ -87,7 +93,7 @@ impl Rollout {
     fn of_response(&self, item: &Object, earlier: &mut Earlier) -> Option<Turn> {
         let id = item.word("call_id").to_owned();
         match item.word("type") {
-            "function_call_output" => self.of_output(id, item, earlier),
+            "function_call_output" | "custom_tool_call_output" => self.of_output(id, item, earlier),
             _ if self.has_items => None,
             "function_call" if SHELL_TOOLS.contains(&item.word("name")) => {
                 Some(shell(id, &Object::parse(&item.text("arguments")?)?))
@@ -104,6 +110,9 @@ impl Rollout {
         if output.starts_with('{') && output.contains("\"answers\"") {
             let arguments = arguments_of_question(&id, earlier)?;
             return Turn::chose(&payload::answers(&Object::parse(&arguments)?, item.get("output")));
+        }
+        if output.starts_with("apply_patch verification failed") && !self.has_items {
+            return Some(Turn::returned(id, true, output));
         }
         let (head, text) = output.split_once("Output:\n")?;
         let code = head.lines().find_map(|line| {
@@ -160,7 +169,7 @@ fn shell(id: String, input: &Object) -> Turn {
 }
 
 fn patch(id: String, paths: Vec<String>) -> Turn {
-    Turn::called(Call { id, tool: "apply_patch".to_owned(), paths, ..Call::default() })
+    Turn::called(Call { id, tool: "apply_patch".to_owned(), paths, is_edit: true, ..Call::default() })
 }
 
 /// A call of an MCP server's tool, with its result if the server is okaeri.

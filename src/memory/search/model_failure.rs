@@ -21,7 +21,7 @@ fn page(home: &Home) -> Page<Failure> {
     Page::new(home, "model", &[], false)
 }
 
-pub(in crate::memory) fn note(home: &Home, cause: &str) {
+pub fn note(home: &Home, cause: &str) {
     let _ = page(home).update(|failure| {
         if failure.cause.as_deref() != Some(cause) {
             *failure = Failure { cause: Some(cause.to_owned()), told: Vec::new() };

@@ -1,10 +1,11 @@
 //! Forgetting, which can be undone, and purging, which cannot.
 
 use super::remember::Draft;
+use crate::conversation::snapshot;
 use crate::error::{Error, Result};
 use crate::memory::{Memory, View, Writer};
-use crate::record::{Action, Change, ProjectId, Record, RecordId};
-use crate::store::{Mark, spool};
+use crate::record::{Action, Body, Change, ProjectId, Record, RecordId};
+use crate::store::{Mark, sessions, spool};
 
 pub enum Target<'a> {
     Id(&'a str),
@@ -23,6 +24,23 @@ pub struct Forgotten {
 const OUT_OF_REACH: [&str; 3] = ["exports that you made", "git history", "the clients' own transcripts"];
 /// Shorter texts turn up in other records by chance.
 const TELLING_BYTES: usize = 8;
+
+/// A record's text, and the lines of it that a conversation may have on their own.
+fn as_said(body: &Body) -> Vec<&str> {
+    const TELLING_WORDS: usize = 6;
+    let text = body.text.as_str();
+    let mut parts = vec![text];
+    if body.is_snapshot() {
+        parts.extend(snapshot::read(text).into_iter().map(|(_, span)| &text[span]));
+    }
+    let lines = parts.iter().flat_map(|part| part.lines());
+    let mut said: Vec<&str> = lines.filter(|line| line.split_whitespace().count() >= TELLING_WORDS).collect();
+    if text.len() >= TELLING_BYTES {
+        said.push(text);
+    }
+    said.dedup();
+    said
+}
 
 impl Writer<'_> {
     /// A confirmed record stays, with a proposal, unless it is the person who forgets it.
@@ -52,18 +70,20 @@ impl Memory {
         Ok(records)
     }
 
-    /// Erases the text of every version from the log, the index, the WAL, the spool and the backups.
+    /// Erases the text of every version from the log, the index, the WAL, the spool, the backups and past sessions.
     pub fn purge(&mut self, target: &Target) -> Result<Forgotten> {
         let mut purged = Forgotten::default();
         let mut texts = Vec::new();
+        let mut said = Vec::new();
         self.write(|writer| {
             for record in
                 writer.withdrawn(target)?.map_or_else(|| writer.targets(target), |record| Ok(vec![record]))?
             {
                 writer.ensure_may("purge it", &record)?;
-                texts.extend(
-                    writer.store.lineage(&record.id)?.versions().map(|(_, version)| version.body.text),
-                );
+                for (_, version) in writer.store.lineage(&record.id)?.versions() {
+                    said.extend(as_said(&version.body).into_iter().map(str::to_owned));
+                    texts.push(version.body.text);
+                }
                 writer.transaction.note_purge(&record.id)?;
                 writer.pen().purge(&record)?;
                 purged.ids.push(record.id);
@@ -77,6 +97,9 @@ impl Memory {
         spool::remove_holding(self.store.home(), &texts);
         drop(lock);
         purged.out_of_reach = self.scrub()?;
+        if let Err(error) = sessions::purge_texts(self.home(), &said) {
+            purged.out_of_reach.push(format!("past sessions, until `okaeri sessions index` ({error})"));
+        }
         for project in self.visible() {
             let shared = [
                 (Mark::Team, "the team's copies, until `okaeri team sync`"),

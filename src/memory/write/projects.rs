@@ -9,6 +9,7 @@ use crate::project::{self, Place};
 use crate::record::ProjectId;
 use crate::record::{Checkout, Project};
 use crate::store::Mark;
+use crate::store::sessions::Exclusion;
 
 impl Memory {
     /// Turns to the project of this name or id, or to the one at this absolute path.
@@ -72,6 +73,11 @@ impl Writer<'_> {
     }
 
     pub fn switch_project(&self, off: bool) -> Result<()> {
+        if off != self.here.project.off {
+            let project = self.here.project.id.clone();
+            let switch = Exclusion::Switch { project, is_off: off, at: self.caller.now.to_utc() };
+            Exclusion::save_all(self.home(), &[switch])?;
+        }
         self.transaction.save_project(&Project { off, ..self.here.project.clone() })?;
         self.store.mirror_off_switches()
     }

@@ -175,6 +175,7 @@ impl Writer<'_> {
 impl Memory {
     /// For a [`Self::scratch`] memory: runs `work` on top of `changes`, which are some other log's and
     /// have been checked there. Returns its outcome and the changes that it made.
+    #[cfg(feature = "server")]
     pub fn write_after<T>(
         &mut self,
         changes: Vec<Change>,

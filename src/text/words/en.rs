@@ -43,6 +43,9 @@ pub const WORDS: Language = Language {
         if anything, if you see, if you notice, if you hit, if you run into, how it goes, want me to, \
         like me to, need me to, me to proceed, to continue, ^proceed, ^continue, keep going, carry on, \
         say xx*, reply xx*, reply with xx*, type xx*, and i'll, and i will",
+    assents: "go ahead, go for it, go on, do it, do that, do both, proceed, continue, carry on, keep going, \
+        sounds good, looks good, lgtm, ^yes, ^yep, ^yeah, ^sure, ^ok, ^okay, up to you, you decide, your call, \
+        whatever, don't care, don't know, no idea, not sure, never mind, ^skip, ^later",
     offers: "shall i, should i, can i, could i, do i, shall we, should we, can we, ok to, okay to, safe to, \
         fine to, alright to, ready to, good to, clear to, time to, then i'll, so i can, \
         before i, if i, that i, ^please, can you, could you, would you, need you to, want to, like to",

@@ -22,6 +22,8 @@ pub struct Language {
     pub open_questions: &'static str,
     /// Ask for leave, or wait for the human, whatever else the sentence says.
     pub go_aheads: &'static str,
+    /// In a reply, let the agent go on or decide by itself.
+    pub assents: &'static str,
     /// Put the agent forward as the one to act; with an action, they ask for leave.
     pub offers: &'static str,
     /// What an agent asks leave to do.

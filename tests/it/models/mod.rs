@@ -261,3 +261,17 @@ fn close_records_are_pointed_out_as_repeats_or_as_disagreeing() {
     assert_eq!(similar("The logo is green"), None);
     has(&world.ok("review"), &["differs", "near_duplicate"]);
 }
+
+#[test]
+#[ignore = "needs the models"]
+fn past_sessions_with_the_same_words_are_ordered_by_meaning() {
+    for without in ["reranker", "nothing"] {
+        let worlds = [World::new(), with_models(without)];
+        let firsts = worlds.map(|world| {
+            world.past("claude", "meant").at("2027-01-02").agent("The server crashed: it ran out of memory.");
+            world.past("claude", "newer").agent("The server logo is now a green teapot.");
+            world.sessions("search Why did the server go down").remove(0)
+        });
+        assert_eq!(firsts, ["newer", "meant"]);
+    }
+}

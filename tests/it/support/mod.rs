@@ -1,5 +1,6 @@
 mod hook;
 mod mcp;
+mod past;
 mod server;
 
 use std::fs;

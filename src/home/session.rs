@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::Home;
+use super::bookkeeping::Page;
 use crate::conversation::question::Question;
 use crate::record::{ProjectId, RecordId};
 
@@ -37,6 +39,8 @@ pub struct Session {
     pub unfinished_snapshots: u32,
     /// Stands in for the turn's id where a payload has none.
     pub prompts: u32,
+    /// A prompt has come, and its turn has not ended.
+    pub is_at_work: bool,
     pub stopped_turns: Vec<String>,
     /// The last stop, until it is known what the agent did next.
     pub pending: Option<Pending>,
@@ -65,10 +69,16 @@ pub struct Context {
     /// Briefed or recalled, with the stamp that it had.
     pub shown: BTreeMap<RecordId, String>,
     pub gated: BTreeSet<RecordId>,
+    /// Digests of the past sessions' replies that have stopped it.
+    pub replies: BTreeSet<String>,
     pub recalled_bytes: usize,
 }
 
 impl Session {
+    pub fn page(home: &Home, client: &str, id: &str, dry_run: bool) -> Page<Self> {
+        Page::new(home, "session", &[client, id], dry_run)
+    }
+
     pub fn context(&mut self, subagent: &str) -> &mut Context {
         if let Some(at) = self.contexts.iter().position(|(id, _)| id == subagent) {
             return &mut self.contexts[at].1;
