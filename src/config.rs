@@ -29,14 +29,22 @@ pub struct Config {
     /// `None` where the person has not said.
     pub session_days: Option<u32>,
     pub gate_sessions: bool,
+    pub learn_using: Option<String>,
+    pub learn_model: Option<String>,
+    pub learn_seconds: u64,
+    pub learn_daily: bool,
     pub author: Option<String>,
     /// What could not be used of the file. Nothing is captured meanwhile.
     #[serde(skip)]
     pub problems: Vec<String>,
 }
 
+/// These decide what is kept of conversations and where they are sent, so no agent may change them.
+pub const PERSONS_SETTINGS: [&str; 5] =
+    ["keep_sessions", "session_days", "learn_using", "learn_model", "learn_daily"];
+
 /// Each setting and what it does.
-pub const SETTINGS: [(&str, &str); 12] = [
+pub const SETTINGS: [(&str, &str); 16] = [
     ("gate", "show memory before the agent asks: balanced, thorough or off"),
     ("brief_bytes", "the size of the brief, 1500 to 9500"),
     ("capture_answers", "keep your answers to the agent's question tools"),
@@ -48,6 +56,10 @@ pub const SETTINGS: [(&str, &str); 12] = [
     ("keep_sessions", "keep past sessions, and search them"),
     ("session_days", "how long a past session is kept; for good by default"),
     ("gate_sessions", "stop a question that you answered in a past session"),
+    ("learn_using", "who reads for `learn`: claude, codex or a command; a client found here by default"),
+    ("learn_model", "the model that a client reads with; a small one by default"),
+    ("learn_seconds", "how long a reader has for one request"),
+    ("learn_daily", "let `learn` run by itself, once a day"),
     ("author", "the name on your changes; your login by default"),
 ];
 
@@ -65,6 +77,10 @@ impl Default for Config {
             keep_sessions: true,
             session_days: None,
             gate_sessions: false,
+            learn_using: None,
+            learn_model: None,
+            learn_seconds: 300,
+            learn_daily: false,
             author: None,
             problems: Vec::new(),
         }
@@ -86,6 +102,7 @@ impl Config {
             config.capture_compaction = false;
             config.last_session = false;
             config.keep_sessions = false;
+            config.learn_daily = false;
         }
         config
     }
@@ -135,6 +152,14 @@ impl Config {
                 self.session_days = Some(days as u32);
                 Ok(days.into())
             }
+            "learn_seconds" => {
+                let seconds = number(key, text, 1..=36_000)?;
+                self.learn_seconds = seconds as u64;
+                Ok(seconds.into())
+            }
+            "learn_using" => Ok(optional(text, &mut self.learn_using)),
+            "learn_model" => Ok(optional(text, &mut self.learn_model)),
+            "learn_daily" => switch(key, text, &mut self.learn_daily),
             "keep_sessions" => switch(key, text, &mut self.keep_sessions),
             "gate_sessions" => switch(key, text, &mut self.gate_sessions),
             "capture_answers" => switch(key, text, &mut self.capture_answers),
@@ -171,6 +196,12 @@ fn parse(path: &Path) -> Result<Document<String>> {
             path.display()
         ))
     })
+}
+
+/// An empty text unsets it.
+fn optional(text: &str, field: &mut Option<String>) -> Value {
+    *field = Some(text.to_owned()).filter(|text| !text.is_empty());
+    text.into()
 }
 
 fn switch(key: &str, text: &str, field: &mut bool) -> Result<Value> {

@@ -18,8 +18,13 @@ pub struct Environment {
     pub home: Home,
     /// The user's own home folder.
     pub user_home: Option<PathBuf>,
+    /// This process descends from a reader that `learn` has started.
+    pub is_in_reader: bool,
     pinned_now: Option<DateTime<Utc>>,
 }
+
+/// Set for a reader, so that okaeri keeps out of its run if it is a client with hooks.
+pub const IN_READER: &str = "OKAERI_READER";
 
 /// Where okaeri keeps its files in a process that has no variable but `HOME`.
 pub fn default_home(user_home: &Path) -> PathBuf {
@@ -54,6 +59,7 @@ impl Environment {
         Ok(Self {
             home: Home::new(home).with_models(path_variable("OKAERI_MODEL_DIR")),
             user_home,
+            is_in_reader: path_variable(IN_READER).is_some(),
             pinned_now: pinned_now.transpose()?,
         })
     }

@@ -15,6 +15,7 @@ pub mod hook;
 mod http;
 #[cfg(feature = "internals")]
 pub mod internals;
+mod learn;
 mod mcp;
 mod memory;
 mod network;

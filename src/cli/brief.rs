@@ -20,7 +20,8 @@ impl Brief {
             super::output::warn(&format!("no agent is given this brief: {off}"));
         }
         let subagent = self.agent.as_deref().map(|name| Subagent { name, can_remember: true });
-        let brief = render::brief(&memory, &Request { subagent, ..Request::default() })?;
+        let instruction_files = &crate::client::Client::instruction_files();
+        let brief = render::brief(&memory, &Request { subagent, instruction_files, ..Request::default() })?;
         context.out.either(|| Ok(brief.json()), || context.out.line(&brief.text))
     }
 }

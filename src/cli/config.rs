@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::Context;
 use super::output::FAINT;
-use crate::config::{Config, SETTINGS};
+use crate::config::{Config, PERSONS_SETTINGS, SETTINGS};
 use crate::error::{Error, Result};
 use crate::record::unknown_word;
 use crate::text::plain;
@@ -29,9 +29,7 @@ impl Settings {
             [] | ["show" | "list"] => None,
             ["get", key] | [key] => Some(plain::key(key)),
             ["set", _] => return Err(Error::invalid("give the value too, as in `okaeri config gate off`")),
-            ["set", key, value] | [key, value] => {
-                Config::save(&path, key, value).map(|()| Some(plain::key(key)))?
-            }
+            ["set", key, value] | [key, value] => Some(set(context, key, value)?),
             _ => {
                 return Err(Error::invalid("give one setting and one value, as in `okaeri config gate off`"));
             }
@@ -56,4 +54,17 @@ impl Settings {
             ),
         }
     }
+}
+
+/// Returns the key as it is spelled in the file.
+fn set(context: &Context, given: &str, value: &str) -> Result<String> {
+    let key = plain::key(given);
+    if context.is_in_agent && PERSONS_SETTINGS.contains(&key.as_str()) {
+        return Err(Error::Invalid(format!("only the human can set `{key}`, in their own terminal")));
+    }
+    Config::save(&context.environment.home.config(), given, value)?;
+    if key == "learn_daily" && context.environment.config().learn_daily {
+        super::output::complain(&super::learn::daily_notice(context));
+    }
+    Ok(key)
 }

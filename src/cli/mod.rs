@@ -14,6 +14,8 @@ mod history;
 mod import;
 mod install;
 mod instructions;
+mod learn;
+mod lessons;
 mod link;
 mod list;
 mod log;
@@ -79,6 +81,8 @@ enum Command {
     Search(search::Search),
     /// Search and read your past conversations, in every client
     Sessions(sessions::Command),
+    /// Learn what you keep telling your agents, from what you typed in past sessions
+    Learn(learn::Learn),
     /// List records, the latest changed first
     List(list::List),
     /// Show one record in full
@@ -203,6 +207,7 @@ fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
         Some(Command::Remember(command)) => command.run(context),
         Some(Command::Search(command)) => command.run(context),
         Some(Command::Sessions(command)) => command.run(context),
+        Some(Command::Learn(command)) => command.run(context),
         Some(Command::List(command)) => command.run(context),
         Some(Command::Show(command)) => command.run(context),
         Some(Command::History(command)) => command.run(context),

@@ -1,7 +1,7 @@
 use clap::Args;
 
 use super::output::{self, DOUBTFUL};
-use super::{Context, edit};
+use super::{Context, edit, lessons};
 use crate::client::Client;
 use crate::error::Result;
 use crate::memory::review::{Concern, Finding};
@@ -26,7 +26,15 @@ impl Review {
             return out.array(&findings, |finding| render::finding_json(&memory, finding));
         }
         let walks = context.is_interactive && !self.list;
-        for (finding, number) in findings.iter().zip(1..) {
+        let (lessons, others): (Vec<&Finding>, Vec<&Finding>) =
+            findings.iter().partition(|finding| finding.concern == Concern::Lesson);
+        if !lessons.is_empty() {
+            lessons::list(context, &memory, &lessons)?;
+            if walks && !lessons::walk(context, &mut memory, &lessons)? {
+                return Ok(());
+            }
+        }
+        for (finding, number) in others.iter().zip(1..) {
             // An earlier choice may have dealt with this one too.
             let is_current = |view: &crate::memory::View| {
                 memory.get(view.id()).is_ok_and(|now| now.is_some_and(|now| now.live))
@@ -36,7 +44,7 @@ impl Review {
             }
             out.line(out.paint(
                 DOUBTFUL,
-                format!("{number}/{} {}: {}", findings.len(), finding.concern, one_line(&finding.reason)),
+                format!("{number}/{} {}: {}", others.len(), finding.concern, one_line(&finding.reason)),
             ));
             [&finding.view].into_iter().chain(&finding.other).for_each(|view| out.row(&memory, view, None));
             let decide = if finding.concern == Concern::Proposal { decide_on_proposal } else { settle };

@@ -36,6 +36,15 @@ impl Stats {
                 ] {
                     out.line(format!("{name:28}{count:>9}"));
                 }
+                if !stats.repeats.is_empty() {
+                    out.line(out.paint(
+                        STRONG,
+                        format!("{:28}{:>9}  okaeri held it already", "you said it again", "times"),
+                    ));
+                }
+                for month in &stats.repeats {
+                    out.line(format!("  {:26}{:>9}{:>24}", month.month, month.repeats, month.already_held));
+                }
                 for (heading, records) in [
                     ("most shown".to_owned(), &stats.most_shown),
                     (format!("never shown ({})", stats.never_shown_count), &stats.never_shown),

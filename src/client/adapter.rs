@@ -65,6 +65,11 @@ pub trait Adapter {
         None
     }
 
+    /// How `learn` runs it as a reader.
+    fn reading(&self) -> Option<&'static dyn super::Reading> {
+        None
+    }
+
     /// Where a transcript has gone that is no longer at `path`.
     fn moved_transcript(&self, _path: &Path) -> Option<PathBuf> {
         None

@@ -13,6 +13,7 @@ mod json;
 mod opencode;
 mod own_memory;
 pub mod payload;
+mod reading;
 pub mod shell;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ pub use adapter::{Adapter, Review};
 pub use event::{Agent, Ask, Event, Message, Prompt, Reply, Start, Stop, Tool, What};
 pub use history::{Described, History};
 pub use own_memory::{Loaded, OwnNotes};
+pub use reading::{Reading, Run, Task};
 
 crate::words!(
     Client, "client", { Claude = "claude", Codex = "codex", Cursor = "cursor", OpenCode = "opencode" }

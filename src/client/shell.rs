@@ -4,7 +4,7 @@ use crate::files::path_variable;
 
 /// What the clients set for the commands that their agents run. Variables that an editor also sets
 /// in the person's own terminal, such as `CURSOR_TRACE_ID`, do not belong here.
-const AGENT_VARIABLES: [&str; 18] = [
+pub const AGENT_VARIABLES: [&str; 18] = [
     "AI_AGENT",
     "AMP_CURRENT_THREAD_ID",
     "CLAUDECODE",

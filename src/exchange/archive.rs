@@ -13,7 +13,7 @@ use super::lines::Lines;
 use super::{Exported, Progress, Report, Selection};
 use crate::error::{AtPath, Error, Result};
 use crate::memory::{Memory, Received, Writer};
-use crate::record::{Action, Body, Change, ChangeId, Origin, ProjectId, RecordId, Scope};
+use crate::record::{Action, Body, Change, ChangeId, Origin, ProjectId, RecordId, Saying, Scope};
 use crate::record::{Checkout, Project};
 use crate::store::HasStore;
 use crate::store::HasTransaction;
@@ -122,7 +122,9 @@ pub fn export(memory: &Memory, path: &Path, selection: Selection, progress: Prog
                 Some(_) if has_moved => exported.left_out += 1,
                 Some(_) => {
                     exported.records += 1;
-                    for mark in Mark::OF_RECORD.iter().chain([&Mark::Confirmed]) {
+                    // Quotes are pieces of conversations, whatever the record's scope.
+                    let private = if selection.local { &[Mark::Learned, Mark::Said][..] } else { &[] };
+                    for mark in Mark::OF_RECORD.iter().chain([&Mark::Confirmed]).chain(private) {
                         if let Some(value) = store.mark(id.as_str(), mark)? {
                             put(Some(Line::Mark { record: id.clone(), name: mark.name(), value }))?;
                         }
@@ -184,6 +186,20 @@ fn verify(input: impl std::io::Read) -> Result<(Header, usize), (usize, String)>
     }
 }
 
+/// Anybody may bring quotes, and only the person can say that a record was learned from their own words.
+fn take_lesson_mark(writer: &Writer, record: &RecordId, name: &str, value: &str, is_own: bool) -> Result<()> {
+    if name == Mark::Learned.name() && is_own && writer.is_person() {
+        writer.transaction().mark_record(record, &Mark::Learned, "")?;
+    }
+    let is_confirmed = writer.store().confirmed_change(record)?.is_some();
+    if name == Mark::Said.name() && (writer.is_person() || !is_confirmed) {
+        let sayings: Vec<Saying> = serde_json::from_str(value)
+            .map_err(|_| Error::invalid("the quotes of a lesson cannot be read; export it again"))?;
+        sayings.into_iter().try_for_each(|saying| writer.note_saying(record, saying))?;
+    }
+    Ok(())
+}
+
 pub(super) fn import(
     memory: &mut Memory,
     path: &Path,
@@ -234,6 +250,9 @@ pub(super) fn import(
                     change = change.copied_to(project);
                 }
                 writer.confirm_archived(&record, &change)?;
+            }
+            if writer.store().record(&record)?.is_some() {
+                take_lesson_mark(writer, &record, name, value, is_own)?;
             }
             for mark in Mark::OF_RECORD.iter().filter(|mark| mark.name() == *name) {
                 if writer.store().record(&record)?.is_some()

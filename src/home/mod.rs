@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod bookkeeping;
 pub mod file_system;
+pub mod learning;
 pub mod lock;
 pub mod session;
 
@@ -56,6 +57,10 @@ impl Home {
     /// What must stay out of [`Self::sessions`].
     pub fn exclusions(&self) -> PathBuf {
         self.folder.join("exclusions.jsonl")
+    }
+
+    pub fn learn_lock(&self) -> PathBuf {
+        self.folder().join("learn.lock")
     }
 
     pub fn lock(&self) -> PathBuf {

@@ -59,6 +59,7 @@ pub fn run(hook: Hook) -> ! {
 fn serve(hook: Hook, mut options: Options) {
     options.dry_run |= std::io::stdin().is_terminal();
     let mut environment = match Environment::read() {
+        Ok(environment) if environment.is_in_reader => return,
         Ok(environment) => environment,
         Err(error) => return complain(&hook, &error.to_string()),
     };

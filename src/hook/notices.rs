@@ -11,6 +11,7 @@ use crate::exchange::repository;
 use crate::guard;
 use crate::home::Home;
 use crate::home::bookkeeping::{self, Page};
+use crate::home::learning::Learning;
 use crate::memory::model_failure::{self, Channel};
 use crate::memory::{Memory, REPOSITORY_FOLDER, View};
 use crate::record::{ChangeId, ProjectId, digest};
@@ -22,6 +23,8 @@ use crate::wiring::Level;
 /// For a matter that is mentioned only once.
 const NEVER_AGAIN: i64 = i64::MAX;
 const NEW_RULES: usize = 20;
+const MUCH_UNREAD: usize = 50;
+const LEARN_DAYS: i64 = 30;
 
 /// What the human has been told, across sessions and clients.
 #[derive(Default, Serialize, Deserialize)]
@@ -124,6 +127,7 @@ impl Matters<'_> {
         parts.extend(self.of_project(told));
         parts.extend(self.of_dates(told));
         parts.extend(self.of_waiting(told));
+        parts.extend(self.of_learning(told));
         parts
     }
 
@@ -203,6 +207,24 @@ impl Matters<'_> {
             parts.push(format!("memory and {REPOSITORY_FOLDER} {drift} (`okaeri repo sync`)"));
         }
         parts
+    }
+
+    fn of_learning(&self, told: &mut Told) -> Option<String> {
+        let config = &self.call.config;
+        if !config.keep_sessions {
+            return None;
+        }
+        let Learning { unread, failure, .. } =
+            Learning::page(self.memory.home(), self.memory.place.main_folder()).read();
+        if config.learn_daily {
+            let failure = plain(&failure?);
+            let is_news = told.tell(&[&failure], self.today, LEARN_DAYS);
+            return is_news.then(|| format!("the daily `okaeri learn` failed: {failure}"));
+        }
+        if unread < MUCH_UNREAD || !told.tell(&["unread"], self.today, LEARN_DAYS) {
+            return None;
+        }
+        Some(format!("`okaeri learn` can find what you keep repeating in your {unread} messages here"))
     }
 
     fn of_dates(&self, told: &mut Told) -> Vec<String> {

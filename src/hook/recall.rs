@@ -62,7 +62,8 @@ fn handle(call: &Call) -> Result<Reply> {
         }
     };
     let loaded = call.loaded(&memory);
-    hits.retain(|hit| !loaded.holds(&hit.view.record));
+    let instructions = memory.instructions(call.adapter().instruction_files());
+    hits.retain(|hit| !loaded.holds(&hit.view.record) && !instructions.hold(&hit.view.record));
     if hits.is_empty() { Ok(Reply::default()) } else { show(call, &memory, &hits, noun) }
 }
 

@@ -75,8 +75,12 @@ impl Starting<'_> {
     fn brief(&self, memory: &Memory, session: &mut Session) -> Result<Brief> {
         let loaded = self.call.loaded(memory);
         let is_known = |record: &Record| loaded.holds(record);
-        let mut request =
-            Request { known: Some(&is_known), is_unattended: !self.is_attended, ..Request::default() };
+        let mut request = Request {
+            known: Some(&is_known),
+            instruction_files: self.call.adapter().instruction_files(),
+            is_unattended: !self.is_attended,
+            ..Request::default()
+        };
         match self.start {
             Start::Subagent => request.subagent = Some(self.subagent(memory)),
             Start::Compact => request.closing = after_compaction(self.call, memory, session)?,

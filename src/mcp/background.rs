@@ -1,4 +1,5 @@
-//! What the MCP server does beside answering: team sync, the rolling backup, embedding, and reading transcripts.
+//! What the MCP server does beside answering: team sync, the rolling backup, embedding, reading transcripts,
+//! and the daily `learn`.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -9,7 +10,7 @@ use crate::environment::Environment;
 use crate::error::Result;
 use crate::record::Origin;
 use crate::sessions::{Effort, Sessions};
-use crate::team;
+use crate::{learn, team};
 
 /// Teammates' changes and the hooks' captures come with no call to wake it.
 const ROUND: Duration = Duration::from_secs(60);
@@ -58,7 +59,11 @@ fn keep_sessions_current(environment: &Environment, folder: &std::path::Path) {
     let has_backlog = || -> Result<bool> {
         let memory = environment.memory(folder, Origin::Agent, environment.config())?;
         let Some(sessions) = Sessions::open(&memory)? else { return Ok(false) };
-        Ok(sessions.catch_up(Effort::NewsWithin(SLICE), &|_, _| {})?.unread > 0)
+        if sessions.catch_up(Effort::NewsWithin(SLICE), &|_, _| {})?.unread > 0 {
+            return Ok(true);
+        }
+        sessions.note_unread()?;
+        learn::daily::run_if_due(environment, folder).map(|()| false)
     };
     loop {
         // A failure shows in `doctor` and in the next search.

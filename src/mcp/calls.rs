@@ -33,7 +33,8 @@ pub fn call(memory: &mut Memory, tool: &str, arguments: &Arguments) -> Result<St
 fn brief(memory: &Memory, arguments: &Arguments) -> Result<String> {
     let name = arguments.text("agent");
     let subagent = name.as_deref().map(|name| Subagent { name, can_remember: true });
-    Ok(render::brief(memory, &Request { subagent, ..Request::default() })?.text)
+    let instruction_files = &crate::client::Client::instruction_files();
+    Ok(render::brief(memory, &Request { subagent, instruction_files, ..Request::default() })?.text)
 }
 
 /// Every reply to a write has this, so that one to the wrong project shows at once.

@@ -4,6 +4,7 @@
 
 mod deliver;
 mod inspect;
+mod instructions;
 mod open;
 mod search;
 mod source;
@@ -17,8 +18,10 @@ use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
 pub use deliver::gate;
 pub use inspect::health::{self, Health};
 pub use inspect::history::Revision;
+pub use inspect::lessons::{Kept, Month};
 pub use inspect::review;
 pub use inspect::why::{Step, Use};
+pub use instructions::Instructions;
 pub use open::{is_on_without_store, upgrade};
 pub use search::embed::{CatchUp, delete_vectors};
 pub use search::similar::Similar;
@@ -33,7 +36,7 @@ pub use write::remember::{Outcome, Saved, not_a_field};
 pub use write::request::Request;
 pub use write::trust::Proposal;
 pub use write::validate::Validation;
-pub use write::{capture, import, redact};
+pub use write::{capture, import, lessons, redact};
 
 use crate::config::Config;
 use crate::error::{Error, Result};
@@ -237,6 +240,11 @@ impl Memory {
 impl Writer<'_> {
     pub fn caller(&self) -> &Caller {
         self.caller
+    }
+
+    /// If `work` fails, it alone is undone.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.transaction.attempt(work)
     }
 
     fn pen(&self) -> Pen<'_> {

@@ -64,6 +64,15 @@ pub struct Body {
     pub imported_from: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// The commands that it is about, each as a program and some of its words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_commands: Vec<String>,
+    /// The files that it is about, as in `.gitignore`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_paths: Vec<String>,
+    /// It is about what to do before the work is called done.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_finish: bool,
     /// It instructs, and its writer's person had not approved it. Whether this machine's person
     /// has is `Record::confirmed`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -115,6 +124,9 @@ impl Body {
             accepted_hashes: Vec::new(),
             imported_from: None,
             links: Vec::new(),
+            on_commands: Vec::new(),
+            on_paths: Vec::new(),
+            on_finish: false,
             unconfirmed: false,
             forgotten: false,
             unknown: Map::new(),
@@ -178,6 +190,8 @@ impl Body {
             .chain(&mut self.tags)
             .chain(&mut self.answers)
             .chain(&mut self.options)
+            .chain(&mut self.on_commands)
+            .chain(&mut self.on_paths)
             .chain(strings_in(&mut self.unknown))
     }
 }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Body, ChangeId, Origin, ProjectId, RecordId, Scope};
+use super::{Body, ChangeId, Origin, ProjectId, RecordId, Scope, Tally};
 use crate::error::{Error, Result};
 
 crate::words!(Action, "action", { Write = "write", Leave = "leave", Purge = "purge" });
@@ -73,6 +73,8 @@ impl Change {
             version,
             change: self.id.clone(),
             confirmed: false,
+            is_lesson: false,
+            said: None,
             proposed: None,
             rival_changes: Vec::new(),
             lost_claims: Vec::new(),
@@ -122,6 +124,11 @@ pub struct Record {
     /// The person stands behind this version.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub confirmed: bool,
+    /// It was learned from the person's words, and nobody has reworded it since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_lesson: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said: Option<Tally>,
     /// Somebody else's change to a confirmed record, which waits for the person.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proposed: Option<ChangeId>,

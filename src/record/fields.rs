@@ -43,7 +43,8 @@ pub struct Fields {
 /// Fields that okaeri works out itself. They are passed over, so that its output reads back in.
 const COMPUTED: &str = "id version change status origin author project project_name created_at updated_at \
     unconfirmed forgotten accepted_hashes cause conflicts superseded_by overridden_by blocked_by evidence \
-    options edited_by lost_claims purged excerpt proposal would_replace redactions label score passage outcome redacted warnings similar";
+    options edited_by lost_claims purged excerpt proposal would_replace redactions label score passage outcome redacted warnings similar \
+    said on_commands on_paths on_finish";
 
 impl Fields {
     /// Reads an object as models and scripts write it: keys in any letter case, and lists and

@@ -77,6 +77,8 @@ impl Body {
             ("tags", self.tags.len(), LIST_ITEMS),
             ("answers", self.answers.len(), LIST_ITEMS),
             ("options", self.options.len(), LIST_ITEMS),
+            ("on_commands", self.on_commands.len(), LIST_ITEMS),
+            ("on_paths", self.on_paths.len(), LIST_ITEMS),
             ("accepted_hashes", self.accepted_hashes.len(), LIST_ITEMS),
         ];
         if let Some((name, count, limit)) = counts.iter().find(|(_, count, limit)| count > limit) {
@@ -84,7 +86,9 @@ impl Body {
                 "{name} has {count} items and the limit is {limit}; give fewer"
             )));
         }
-        let lengths: [(&str, &[String], usize); 12] = [
+        let lengths: [(&str, &[String], usize); 14] = [
+            ("a pattern in on_commands", &self.on_commands, LINE_CHARS),
+            ("a pattern in on_paths", &self.on_paths, LINE_CHARS),
             ("an option", &self.options, LINE_CHARS),
             ("workspace", std::slice::from_ref(&self.workspace), NAME_CHARS),
             ("agent", self.agent.as_slice(), NAME_CHARS),

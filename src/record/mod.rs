@@ -10,6 +10,7 @@ mod label;
 mod limits;
 mod lineage;
 mod project;
+mod said;
 mod shelf;
 #[cfg(test)]
 pub mod tests;
@@ -23,5 +24,6 @@ pub use id::{ChangeId, ProjectId, RecordId, digest, number_for, random_token, sh
 pub use limits::{LINKS, LONG_TEXT_BYTES, TEXT_CHARS};
 pub use lineage::Lineage;
 pub use project::{Checkout, Project};
+pub use said::{Saying, Tally};
 pub use shelf::Shelf;
 pub use vocabulary::{Kind, Layer, Origin, Relation, Scope, State, Status, unknown_word};

@@ -2,11 +2,13 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::{Kind, Layer, Record, Relation, State};
+use super::{Kind, Layer, Record, Relation, State, Tally};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shelf {
     Rules,
+    /// Those that the person has not confirmed, the most repeated and recent first.
+    Lessons,
     Core,
     Decisions,
     /// Unfinished, the most urgent first.
@@ -31,6 +33,7 @@ impl Shelf {
     pub fn name(&self) -> String {
         match self {
             Self::Rules => "rules",
+            Self::Lessons => "lessons",
             Self::Core => "core",
             Self::Decisions => "decisions",
             Self::Tasks => "tasks",
@@ -68,6 +71,11 @@ impl Shelf {
             _ if body.is_pending_task() => {
                 let urgency = body.due.map_or(0, |due| UNDATED - i64::from(due.num_days_from_ce()));
                 (Self::Tasks, urgency * TIER + (TIER - 1 - seq))
+            }
+            (_, layer, _) if record.is_lesson && !record.confirmed => {
+                // One on a topic can come by recall, unless the person has had to repeat it.
+                let is_pressing = layer == Layer::Core || record.said.is_some_and(|said| said.times > 1);
+                (Self::Lessons, i64::from(is_pressing) * TIER + record.said.map_or(0, Tally::weight))
             }
             (Kind::Rule | Kind::Preference, layer, _) => {
                 // A rule that replaces another must be seen, or the old one lives on in habits.

@@ -95,6 +95,12 @@ impl Lineage {
         })
     }
 
+    /// Whether `body` tells agents what the first version did, which `learn` wrote.
+    pub fn is_as_learned(&self, body: &Body) -> bool {
+        let Some(first) = self.changes().first().and_then(|first| first.body.as_ref()) else { return false };
+        first.instructs_as(&Body { forgotten: false, links: first.links.clone(), ..body.clone() })
+    }
+
     /// The versions that say what the person wrote or confirmed, going by the log alone.
     pub fn vouched(&self, is_persons: impl Fn(&Change) -> bool) -> HashSet<&ChangeId> {
         let mut vouched = HashSet::new();

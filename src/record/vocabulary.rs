@@ -61,7 +61,7 @@ words!(
     Scope, "scope", { Local = "local", Project = "project", User = "user" }
 );
 words!(Origin, "origin", {
-    Human = "human", Agent = "agent", Capture = "capture", Import = "import", Team = "team",
+    Human = "human", Agent = "agent", Capture = "capture", Import = "import", Team = "team", Learned = "learned",
 });
 words!(
     /// From the most serious to the least.

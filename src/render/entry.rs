@@ -1,7 +1,9 @@
 //! Records as an agent reads them: one line each, with the id and what to beware of.
 
+use chrono::Datelike;
+
 use crate::memory::{Memory, View, capture};
-use crate::record::{Kind, Origin, Record, Scope, State, Status};
+use crate::record::{Kind, Origin, Record, Scope, State, Status, Tally};
 use crate::text::plain::{clip, inline};
 
 pub const ENTRY_BYTES: usize = 600;
@@ -43,6 +45,7 @@ pub(super) fn trust_mark(record: &Record) -> Option<&'static str> {
     }
     let is_teammates = record.origin == Origin::Team || record.edited_by.is_some();
     Some(match record.origin {
+        _ if record.is_lesson => "the human's past words, unconfirmed",
         _ if is_teammates && !record.body.unconfirmed => "a teammate's, unconfirmed",
         Origin::Import => "imported, unconfirmed",
         Origin::Human if !record.body.unconfirmed => "unconfirmed",
@@ -78,8 +81,13 @@ pub fn marks(memory: &Memory, view: &View, with_kind: bool) -> Vec<String> {
     let record = &view.record;
     let mut marks = Vec::new();
     // These come first, so that no cut of a long list takes them. Nobody stands behind a retired record, whoever wrote it.
-    if !view.status.is_retired() || record.body.unconfirmed {
+    // Where the kind is not named, a lesson stands under a heading of its own, or before the person.
+    let is_plain = record.is_lesson && !with_kind && record.said.is_some();
+    if !is_plain && (!view.status.is_retired() || record.body.unconfirmed) {
         marks.extend(trust_mark(record).map(str::to_owned));
+    }
+    if record.is_lesson || record.confirmed {
+        marks.extend(record.said.map(|said| format!("said {}", how_often(memory, said))));
     }
     marks.extend(view.would_replace.iter().take(2).map(|older| format!("only proposed: {older} holds")));
     marks.extend(kind_mark(memory, record, with_kind));
@@ -94,6 +102,13 @@ pub fn marks(memory: &Memory, view: &View, with_kind: bool) -> Vec<String> {
     marks
 }
 
+/// As "6 times, last on 3 May".
+pub fn how_often(memory: &Memory, said: Tally) -> String {
+    let last = memory.day_of(said.last);
+    let day = last.format(if last.year() == memory.today().year() { "%-d %b" } else { "%-d %b %Y" });
+    if said.times == 1 { format!("once, on {day}") } else { format!("{} times, last on {day}", said.times) }
+}
+
 fn kind_mark(memory: &Memory, record: &Record, with_kind: bool) -> Option<String> {
     let created = || memory.day_of(record.created_at);
     let updated = || memory.day_of(record.updated_at);
@@ -104,6 +119,7 @@ fn kind_mark(memory: &Memory, record: &Record, with_kind: bool) -> Option<String
         Kind::Checkpoint if record.body.is_snapshot() => format!("from a conversation on {}", created()),
         Kind::Checkpoint => format!("from a session summary of {}", created()),
         Kind::Observation => return None,
+        _ if record.is_lesson && !record.confirmed => return None,
         kind if with_kind => kind.to_string(),
         _ => return None,
     })

@@ -6,14 +6,16 @@ use super::entry::{Style, conflict_advice, entry, trust_mark};
 use crate::error::Result;
 use crate::guard;
 use crate::memory::{Memory, Revision, Step, Use, View};
-use crate::record::{Kind, Record, Relation, Scope};
+use crate::record::{Kind, Record, Relation, Saying, Scope};
 use crate::text::plain::{inline, one_line, printable};
 
 type Field = (&'static str, String);
 
 /// The fields, then the text with every line indented, so that it cannot pass for a field.
 pub fn full_text(memory: &Memory, view: &View) -> Result<String> {
-    let fields = [standing(memory, view), details(memory, view), relations(memory, view)?].concat();
+    let fields =
+        [standing(memory, view), details(memory, view), sayings(memory, view)?, relations(memory, view)?]
+            .concat();
     let mut text = String::new();
     for (name, value) in fields {
         text += &format!("{:15}{}\n", format!("{name}:"), one_line(&value));
@@ -76,6 +78,9 @@ fn details(memory: &Memory, view: &View) -> Vec<Field> {
         ("source", body.source_id.clone()),
         ("revision", body.source_revision.clone()),
         ("imported from", body.imported_from.clone()),
+        ("on commands", (!body.on_commands.is_empty()).then(|| body.on_commands.join(", "))),
+        ("on paths", (!body.on_paths.is_empty()).then(|| body.on_paths.join(", "))),
+        ("on finish", body.on_finish.then(|| "yes".to_owned())),
         ("due", body.due.map(|due| due.to_string())),
         ("from", body.from.map(|from| from.to_string())),
         ("for days", body.for_days.map(|days| days.to_string())),
@@ -90,6 +95,20 @@ fn details(memory: &Memory, view: &View) -> Vec<Field> {
     }
     fields.extend(body.answers.iter().map(|question| ("answers", question.clone())));
     fields
+}
+
+/// The latest few.
+fn sayings(memory: &Memory, view: &View) -> Result<Vec<Field>> {
+    const SHOWN: usize = 10;
+    let sayings = memory.sayings(&view.record)?;
+    let field = |saying: &Saying| {
+        let day = memory.day_of(saying.time);
+        (
+            "said",
+            inline(&format!("{day}, session {}, turn {}: {}", saying.session, saying.turn, saying.quote)),
+        )
+    };
+    Ok(sayings[sayings.len().saturating_sub(SHOWN)..].iter().map(field).collect())
 }
 
 fn relations(memory: &Memory, view: &View) -> Result<Vec<Field>> {

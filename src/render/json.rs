@@ -59,6 +59,7 @@ pub fn json(memory: &Memory, view: &View) -> Result<Value> {
             "supersedes": body.linked(Relation::Supersedes).collect::<Vec<_>>(),
             "conflicts": conflicts.iter().map(brief).collect::<Vec<_>>(),
             "superseded_by": superseded_by, "overridden_by": overridden_by, "blocked_by": blocked_by,
+            "on_commands": body.on_commands, "on_paths": body.on_paths, "on_finish": body.on_finish, "said": memory.sayings(record)?,
             "evidence": evidence.iter().map(|(relation, other)| json!({"relation": relation, "id": other.id, "text": other.body.text})).collect::<Vec<_>>(),
         }),
     );
@@ -90,9 +91,16 @@ pub fn revision_json(memory: &Memory, revision: &Revision) -> Result<Value> {
     )
 }
 
-pub fn finding_json(memory: &Memory, Finding { concern, reason, view, other }: &Finding) -> Result<Value> {
+pub fn finding_json(
+    memory: &Memory,
+    Finding { concern, reason, view, other, also_in, advice }: &Finding,
+) -> Result<Value> {
     let other = other.as_ref().map(|other| json!({"id": other.id(), "label": other.record.body.label(LABEL_BYTES), "text": other.record.body.text}));
-    json_with(memory, view, json!({"concern": concern, "reason": reason, "other": other}))
+    json_with(
+        memory,
+        view,
+        json!({"concern": concern, "reason": reason, "other": other, "also_in": also_in, "advice": advice}),
+    )
 }
 
 pub fn json_with(memory: &Memory, view: &View, more: Value) -> Result<Value> {

@@ -12,7 +12,7 @@ pub mod sessions;
 
 pub use brief::{brief, brief_changes};
 pub use compaction::{after_compaction, before_compaction};
-pub use entry::{Style, conflict_advice, entry, marks};
+pub use entry::{Style, conflict_advice, entry, how_often, marks};
 pub use full_text::{full_text, history_text, path_text, time};
 pub use gate::stop_text;
 pub use json::{finding_json, hit_json, json, json_with, revision_json, saved_json};

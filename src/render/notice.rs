@@ -49,11 +49,14 @@ fn news_of(view: &View) -> String {
     if !view.would_replace.is_empty() {
         return "proposed in place of what you confirmed".to_owned();
     }
+    if record.is_lesson {
+        return "learned from your words".to_owned();
+    }
     let first_writer = match record.origin {
         Origin::Team => &record.author,
         Origin::Import => "an import",
         Origin::Human if !record.body.unconfirmed => "an import",
-        Origin::Human | Origin::Agent | Origin::Capture => "an agent",
+        Origin::Human | Origin::Agent | Origin::Capture | Origin::Learned => "an agent",
     };
     format!("unconfirmed, from {}", record.edited_by.as_deref().unwrap_or(first_writer))
 }

@@ -71,7 +71,7 @@ impl Target<'_> {
         }
         let previous = TurnId::new(self.session.n, self.session.turns);
         let id = self.editor.append(&mut self.session, &kept.turn)?;
-        if kept.is_typed
+        if kept.turn.is_typed
             && let Some(message) = self.editor.turn(previous)?.filter(|turn| turn.speaker == Speaker::Agent)
         {
             for question in answers::answered(&message.text, &kept.turn.text) {

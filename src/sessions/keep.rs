@@ -17,8 +17,8 @@ const COMMAND_BYTES: usize = 2_000;
 const ERROR_BYTES: usize = 600;
 /// For each prompt and reply of a session that a program ran.
 const UNATTENDED_BYTES: usize = 2_000;
-/// Starts the prompt of a run that okaeri itself has asked of a client.
-const OWN_RUN: &str = "<okaeri-";
+/// How the prompt starts of a run that okaeri itself has asked of a client, or of a command that runs one.
+const OWN_RUNS: [&str; 2] = ["<okaeri-", "{\"instructions\":\"<okaeri-"];
 
 pub enum Step {
     Turn(Box<Kept>),
@@ -36,8 +36,7 @@ pub enum Step {
 pub struct Kept {
     pub turn: NewTurn,
     pub branch: Option<String>,
-    /// The person typed it as a message.
-    pub is_typed: bool,
+
     /// The most that is kept of its text.
     limit: usize,
     /// It has only a tool's name, and is kept only if it fails.
@@ -53,7 +52,7 @@ pub struct Keeper<'a> {
 }
 
 pub fn starts_own_run(first: &Turn) -> bool {
-    first.speaker != Speaker::Agent && first.text.starts_with(OWN_RUN)
+    first.speaker != Speaker::Agent && OWN_RUNS.iter().any(|start| first.text.starts_with(start))
 }
 
 impl Keeper<'_> {
@@ -159,10 +158,10 @@ impl Keeper<'_> {
                 offset,
                 call: None,
                 is_failure: false,
+                is_typed: turn.is_typed() && !is_unattended,
                 changed: Vec::new(),
             },
             branch: turn.setting.branch.clone(),
-            is_typed: turn.is_typed() && !is_unattended,
             limit: if is_unattended { UNATTENDED_BYTES } else { usize::MAX },
             is_bare: false,
             error: None,

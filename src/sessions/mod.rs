@@ -14,6 +14,7 @@ mod query;
 mod rank;
 mod search;
 mod transcripts;
+mod typed;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -24,6 +25,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 pub use index::{Effort, Indexed};
 use owners::Owners;
 pub use search::{Found, Match};
+pub use typed::{Exchange, Typed, Whereabouts};
 
 use crate::client::Client;
 use crate::conversation::Speaker;

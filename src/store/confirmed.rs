@@ -54,6 +54,6 @@ fn is_persons(change: &Change) -> bool {
     match change.origin {
         Origin::Human => true,
         Origin::Import => change.body.as_ref().is_some_and(is_edited_file),
-        Origin::Agent | Origin::Capture | Origin::Team => false,
+        Origin::Agent | Origin::Capture | Origin::Team | Origin::Learned => false,
     }
 }

@@ -8,7 +8,7 @@ use super::records::fingerprint;
 use super::{Mark, Store, Transaction, from_json, to_json};
 use crate::error::Result;
 use crate::record::Shelf;
-use crate::record::{Body, Lineage, ProjectId, Record, RecordId, Relation};
+use crate::record::{Body, Lineage, Origin, ProjectId, Record, RecordId, Relation, Tally};
 
 /// A reminder that has not been shown yet has no last day.
 const OPEN_END: &str = "9999";
@@ -37,10 +37,14 @@ impl Present {
             lineage.changes().iter().find(|change| change.body.as_ref().is_some_and(Body::instructs));
         let confirmed =
             instructing.map(|change| store.confirmed_change(&change.record)).transpose()?.flatten();
-        let record = match confirmed {
+        let mut record = match confirmed {
             Some(confirmed) => lineage.current_for(&confirmed),
             None => lineage.current(),
         };
+        if let Some(record) = record.as_mut().filter(|record| record.origin == Origin::Learned) {
+            record.is_lesson = lineage.is_as_learned(&record.body)
+                && store.mark(record.id.as_str(), &Mark::Learned)?.is_some();
+        }
         let is_whole = lineage.is_whole() && record.as_ref().is_none_or(|record| record.proposed.is_none());
         Ok(Self { record, replaced: lineage.replaced(), seq, is_whole })
     }
@@ -109,6 +113,9 @@ impl Transaction<'_> {
     /// Reading all its versions in every transaction would make a long import quadratic.
     fn continued(&self, former: Option<&Former>) -> Result<Option<Present>> {
         let Some(former) = former.filter(|former| former.is_whole) else { return Ok(None) };
+        if former.record.origin == Origin::Learned {
+            return Ok(None);
+        }
         let later = self.changes_of_after(&former.record.id, former.seq)?;
         let seq = later.last().map_or(former.seq, |(seq, _)| *seq);
         let last = later
@@ -152,7 +159,10 @@ impl Transaction<'_> {
             }
             self.execute("DELETE FROM records WHERE n = ?", [former.n])?;
         }
-        let Present { record: Some(record), seq, is_whole, .. } = present else { return Ok(()) };
+        let Present { record: Some(mut record), seq, is_whole, .. } = present else { return Ok(()) };
+        if record.body.instructs() {
+            record.said = Tally::of(&self.sayings(&record.id)?);
+        }
         let body = &record.body;
         let live = self.is_live(&record)?;
         let waits = live

@@ -15,6 +15,12 @@ pub enum Mark {
     Kept,
     /// Of a record that instructs: the change whose version the person stands behind.
     Confirmed,
+    /// Of a record: `learn` made it on this machine, or the person brought it from another.
+    Learned,
+    /// Of a record: the times that the person said it, as JSON.
+    Said,
+    /// Of the store: the digests of the messages that `learn` has read, by their session's.
+    Read(i64),
     /// Of a reminder: as `FirstShown`, for sessions that nobody watches.
     FirstShownUnattended,
     /// Of the store: the last day on which its clock was believed, and the day of its latest write.
@@ -53,6 +59,9 @@ impl Mark {
             Self::Kept => "kept".to_owned(),
             Self::Confirmed => "confirmed".to_owned(),
             Self::FirstShownUnattended => "first_shown_unattended".to_owned(),
+            Self::Learned => "learned".to_owned(),
+            Self::Said => "said".to_owned(),
+            Self::Read(session) => format!("read:{session}"),
             Self::Clock => "clock".to_owned(),
             Self::Request(key) => format!("request:{key}"),
             Self::Note(key) => format!("note:{key}"),

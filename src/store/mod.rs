@@ -15,6 +15,7 @@ mod projects;
 mod records;
 pub mod recover;
 mod runs;
+mod said;
 mod scrub;
 pub mod sessions;
 mod shelf;

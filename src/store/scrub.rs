@@ -37,7 +37,8 @@ impl Store {
         self.remove_unfinished_backups();
         for path in Self::backups(&self.home) {
             let made = path.metadata().and_then(|file| file.modified());
-            let cleaned = Self::at(&self.home, &path).and_then(|backup| backup.take_tombstones(tombstones));
+            let cleaned =
+                Self::at(&self.home, &path).and_then(|backup| backup.take_tombstones(self, tombstones));
             // Backups are put in order by this time.
             let _ = made.and_then(|made| File::options().write(true).open(&path)?.set_modified(made));
             match cleaned {
@@ -53,13 +54,18 @@ impl Store {
         scrubbed
     }
 
-    fn take_tombstones(&self, tombstones: &[Change]) -> Result<()> {
+    fn take_tombstones(&self, store: &Self, tombstones: &[Change]) -> Result<()> {
         check_version(&self.connection)?;
         let transaction = Transaction::begin(self)?;
         for purge in tombstones.iter().filter(|tombstone| tombstone.action == Action::Purge) {
             transaction.append(purge.clone())?;
         }
         transaction.replace_bodies(tombstones)?;
+        for record in transaction.records_said()? {
+            if tombstones.iter().any(|tombstone| tombstone.record == record) {
+                transaction.set_sayings(&record, &store.sayings(&record)?)?;
+            }
+        }
         transaction.commit()?;
         self.compact()
     }

@@ -111,6 +111,10 @@ pub(super) fn page(
         for replaced in std::mem::take(&mut change.replaced) {
             change.replaced.extend((!memory.is_private(&replaced, project)?).then_some(replaced));
         }
+        // The wire has no word for it, and the others have no use for one.
+        if change.origin == Origin::Learned {
+            change.origin = Origin::Agent;
+        }
         bridge(&mut change, steps, &membership.held_back);
         let value = json!(change);
         match wire::admit(&value, scope_of(project)) {

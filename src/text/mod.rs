@@ -8,6 +8,7 @@ pub mod notes_index;
 pub mod passage;
 pub mod plain;
 pub mod quality;
+pub mod stance;
 pub mod tokenizer;
 pub mod variant;
 mod words;

@@ -44,7 +44,7 @@ pub fn routes() -> Router<Arc<Site>> {
         .route("/records/{id}/{action}", write)
         .route("/board", read(board))
         .route("/review", read(review))
-        .route("/brief", read(|memory, _| Ok(render::brief(memory, &Request::default())?.json())))
+        .route("/brief", read(brief))
         .route("/stats", read(|memory, _| Ok(json!(memory.stats()?))))
 }
 
@@ -159,6 +159,11 @@ fn review(memory: &Memory, _: &Parameters) -> Result<Value> {
     Ok(json!({"findings": first.collect::<Result<Value>>()?, "total": findings.len()}))
 }
 
+fn brief(memory: &Memory, _: &Parameters) -> Result<Value> {
+    let request = Request { instruction_files: &Client::instruction_files(), ..Request::default() };
+    Ok(render::brief(memory, &request)?.json())
+}
+
 fn act(memory: &mut Memory, id: &str, action: &str, body: &Value) -> Result<Value> {
     let version = body["version"].as_u64().and_then(|version| version.try_into().ok());
     let saved = memory.write(|writer| match action {
@@ -174,6 +179,10 @@ fn act(memory: &mut Memory, id: &str, action: &str, body: &Value) -> Result<Valu
             writer.keep(id, body["concern"].as_str().unwrap_or_default().parse()?, version).map(|()| None)
         }
         "decline" => writer.turn_down(id, version).map(|()| None),
+        "decide" => {
+            let decision = body["decision"].as_str().unwrap_or_default().parse()?;
+            writer.decide(id, version.unwrap_or(0), decision, body["text"].as_str()).map(Some)
+        }
         "settle" => writer.settle(id, version).map(|_| None),
         _ => Err(Error::NotFound(format!("there is no action `{action}`"))),
     })?;

@@ -47,6 +47,7 @@ const FILES: &[(&str, &str)] = embedded![
     "parts/graph.js",
     "parts/history.js",
     "parts/labels.js",
+    "parts/lessons.js",
     "parts/marks.js",
     "parts/proposal.js",
     "parts/sides.js",

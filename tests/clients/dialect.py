@@ -27,6 +27,9 @@ class Claude:
     def touch(self, path):
         return {"tool": "Read", "input": {"file_path": str(path)}}
 
+    def structured(self, answer):
+        return {"tool": "StructuredOutput", "input": answer}
+
     def summarise(self, text):
         return say(f"<analysis>Thinking aloud.</analysis>\n<summary>{text}</summary>")
 
@@ -49,6 +52,9 @@ class Codex:
     def touch(self, path):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n+# touched\n*** End Patch"
         return self._script("apply_patch", patch)
+
+    def structured(self, answer):
+        return {"text": json.dumps(answer), "structured": True}
 
     def summarise(self, text):
         return say(text)

@@ -135,7 +135,7 @@ class Mock(ThreadingHTTPServer):
 
     def next_reply(self, body):
         with self.lock:
-            if is_side_request(body):
+            if is_side_request(body) and not any(reply.get("structured") for reply in self.replies):
                 self.side_requests.append(body)
                 return {"text": '{"title": "Test session"}'}
             self.requests.append(body)

@@ -49,7 +49,7 @@ class Request:
 
 class Session:
     def __init__(self, result):
-        self.events = result["events"]
+        self.events, self.stderr = result["events"], result["stderr"]
         self.requests = [Request(body) for body in result["requests"]]
         self.side_requests = [Request(body) for body in result["side_requests"]]
         self.screens = [event["screen"] for event in self.events if "screen" in event]

@@ -10,7 +10,7 @@ use crate::support::*;
 /// Any module may use these, in this order among themselves.
 const GROUND: [&str; 6] = ["error", "files", "guard", "text", "record", "vector"];
 /// What each other module may use besides. It may name only modules above it, so there is no cycle.
-const IMPORTS: [(&str, &str); 23] = [
+const IMPORTS: [(&str, &str); 24] = [
     ("config", ""),
     ("conversation", ""),
     ("home", "conversation"),
@@ -29,13 +29,14 @@ const IMPORTS: [(&str, &str); 23] = [
     ("sessions", "client conversation home memory project semantic store"),
     ("render", "conversation memory sessions"),
     ("environment", "config home memory project"),
+    ("learn", "client config environment home memory sessions"),
     ("hook", "client config conversation environment exchange home memory project render sessions wiring"),
-    ("mcp", "environment memory render sessions team"),
+    ("mcp", "client environment learn memory render sessions team"),
     ("web", "client environment home http memory render"),
     ("server", "http memory render team terminal"),
     (
         "cli",
-        "client config conversation environment exchange home mcp memory render semantic sessions team terminal web wiring",
+        "client config conversation environment exchange home learn mcp memory render semantic sessions team terminal web wiring",
     ),
 ];
 

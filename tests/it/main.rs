@@ -21,6 +21,8 @@ mod import_meaning;
 mod index;
 mod install;
 mod layout;
+#[cfg(unix)]
+mod learn;
 mod limits;
 mod log_model;
 mod markdown;

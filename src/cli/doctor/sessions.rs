@@ -2,6 +2,7 @@
 
 use super::{Context, Finding, Level};
 use crate::error::Result;
+use crate::home::learning::Learning;
 use crate::memory::Memory;
 use crate::sessions::{Health, Sessions};
 use crate::text::plain::counted;
@@ -37,6 +38,13 @@ fn findings(memory: &Memory) -> Result<Vec<Finding>> {
         Finding::new(Level::Note, SUBJECT, format!("{state}; no more are added, as keep_sessions is off"))
             .then(format!("to erase them all, delete {}*", path.display()))
     }];
+    let learning = Learning::page(memory.home(), memory.place.main_folder()).read();
+    if let Some(failure) = learning.failure
+        && memory.config.learn_daily
+    {
+        let finding = Finding::new(Level::Problem, "learn", format!("its last daily run failed: {failure}"));
+        findings.push(finding.then("run `okaeri learn` here"));
+    }
     if let Some(first) = skipped.first() {
         let message = format!(
             "{} not read, such as {}: {}",

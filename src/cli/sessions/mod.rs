@@ -146,7 +146,12 @@ fn started<'a>(context: &Context, memory: &'a Memory) -> Result<Sessions<'a>> {
 
 fn catch_up(sessions: &Sessions, effort: Effort) -> Result<Indexed> {
     let progress = Progress::new("Reading transcripts, MB");
-    sessions.catch_up(effort, &|done, total| progress.show(done, total))
+    let indexed = sessions.catch_up(effort, &|done, total| progress.show(done, total))?;
+    if indexed.turns > 0 {
+        // It is only for a hint.
+        let _ = sessions.note_unread();
+    }
+    Ok(indexed)
 }
 
 /// As current as it can be made at once. While the keeping is off, what was kept before can still be read.
@@ -253,6 +258,11 @@ fn forget(context: &Context, memory: &Memory, id: &str) -> Result<()> {
     }
     let sessions = current(context, memory)?.ok_or_else(|| Error::NotFound(OFF.to_owned()))?;
     let session = sessions.forget(id)?;
+    let mut store = context.memory()?;
+    store.erase_quotes()?;
+    for place in store.scrub()? {
+        output::warn(&format!("its quotes may still be in {place}"));
+    }
     context.out.either(
         || Ok(json!({"forgotten": session.id, "client": session.client, "turns": session.turns})),
         || {
@@ -266,6 +276,14 @@ fn forget(context: &Context, memory: &Memory, id: &str) -> Result<()> {
             }
         },
     )
+}
+
+/// Reads all that is new, for `learn`. A client that it runs may delete old transcripts.
+pub(super) fn bring_up_to_date(context: &Context, memory: &Memory) -> Result<()> {
+    if !memory.config.keep_sessions {
+        return Err(Error::invalid(OFF));
+    }
+    catch_up(&started(context, memory)?, Effort::All).map(drop)
 }
 
 /// What `install` says of past sessions. Unless it is a dry run, this does the first indexing.

@@ -3,6 +3,7 @@
 mod history;
 mod memory;
 mod payload;
+mod reading;
 mod rewind;
 mod settings;
 mod subagent;
@@ -90,6 +91,10 @@ impl Adapter for Claude {
         let name = path.file_name()?;
         let projects = files::entries(path.parent()?.parent()?);
         projects.into_iter().map(|project| project.join(name)).find(|moved| moved.is_file())
+    }
+
+    fn reading(&self) -> Option<&'static dyn super::Reading> {
+        Some(&Self)
     }
 
     fn instruction_files(&self) -> &'static [&'static str] {

@@ -2,6 +2,7 @@
 
 mod history;
 mod payload;
+mod reading;
 mod settings;
 mod transcript;
 
@@ -102,6 +103,10 @@ impl Adapter for Codex {
         let sessions = path.ancestors().find(|folder| folder.ends_with("sessions"))?;
         let archived = sessions.with_file_name("archived_sessions").join(path.file_name()?);
         Some(archived).filter(|archived| archived.is_file())
+    }
+
+    fn reading(&self) -> Option<&'static dyn super::Reading> {
+        Some(&Self)
     }
 
     fn instruction_files(&self) -> &'static [&'static str] {

@@ -5,12 +5,13 @@ use crate::memory::search::meaning::Meaning;
 use crate::memory::search::rank::{Match, Query, Ranking, best_passage};
 use crate::memory::write::trust::confirmed_first;
 use crate::memory::{Hit, Memory, View};
-use crate::record::{Kind, Layer, Record, Scope, State};
+use crate::record::{Kind, Layer, Record, Scope, Shelf, State};
 use crate::text::quality::reports_rejection;
 use crate::text::tokenizer::{self, subject_terms};
 
 const PROMPT_BYTES: usize = 2_000;
 const CANDIDATES: usize = 6;
+const LESSONS: u32 = 300;
 const FILE_CANDIDATES: u32 = 20;
 
 impl Memory {
@@ -36,9 +37,34 @@ impl Memory {
                 hits.push(Hit { view: ranked.view, score, passage });
             }
         }
+        for view in self.lessons_on(&query.main)? {
+            if self.may_recall(&view.record, agent) && hits.iter().all(|hit| hit.view.id() != view.id()) {
+                hits.push(Hit { passage: view.record.body.text.clone(), score: 0.5, view });
+            }
+        }
         hits.sort_by_cached_key(|hit| !is_dead_end(&hit.view));
         confirmed_first(&mut hits, |hit| (&hit.view, hit.score));
         Ok(hits)
+    }
+
+    /// The lessons that have a topic whose words are all among `terms`, best first.
+    fn lessons_on(&self, terms: &[String]) -> Result<Vec<View>> {
+        let is_named = |topic: &String| {
+            let own = subject_terms(topic);
+            !own.is_empty() && own.iter().all(|term| terms.contains(term))
+        };
+        let mut views = Vec::new();
+        if self.store.shelved(&Shelf::Lessons, &self.here.project.id)? == 0 {
+            return Ok(views);
+        }
+        for (row, topics) in self.store.lesson_topics(&self.here.project.id, LESSONS)? {
+            if topics.iter().any(is_named)
+                && let Some(stored) = self.store.record_at(row)?
+            {
+                views.push(self.view(stored)?);
+            }
+        }
+        Ok(views)
     }
 
     /// The records whose source is this file, then those that name its path.

@@ -3,6 +3,7 @@
 mod graph;
 pub mod health;
 pub(super) mod history;
+pub(super) mod lessons;
 mod projects;
 pub mod review;
 mod stats;

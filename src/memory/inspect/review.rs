@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::error::{Error, Result};
-use crate::files;
-use crate::memory::{Filter, Memory, Saved, Validation, View, Writer};
+use crate::memory::{Filter, Instructions, Memory, Saved, Validation, View, Writer};
 use crate::record::{Fields, Kind, RecordId, Relation, Scope, Status};
 use crate::store::Mark;
-use crate::text::passage::sentences;
-use crate::text::{quality, tokenizer};
+use crate::text::quality;
 
 crate::words!(
     /// From the most pressing to the least.
     Concern, "concern", {
-    Proposal = "proposal", Conflict = "conflict", UnconfirmedRule = "unconfirmed_rule", Stale = "stale", Differs = "differs",
+    Proposal = "proposal", Conflict = "conflict", Lesson = "lesson", UnconfirmedRule = "unconfirmed_rule", Stale = "stale", Differs = "differs",
     NearDuplicate = "near_duplicate",
     RepeatsInstructions = "repeats_instructions", MissingFile = "missing_file", PassingState = "passing_state",
     OldCheckpoint = "old_checkpoint",
@@ -25,6 +23,10 @@ pub struct Finding {
     pub view: View,
     /// The record that it repeats or differs from.
     pub other: Option<View>,
+    /// Of a lesson: the other projects that have it too.
+    pub also_in: Vec<String>,
+    /// Of a lesson: that an instruction file says it too.
+    pub advice: Option<String>,
 }
 
 impl Finding {
@@ -45,15 +47,22 @@ impl Memory {
     /// `instruction_files` are those that the clients load anyway, from the project's root.
     pub fn review(&self, instruction_files: &[&str]) -> Result<Vec<Finding>> {
         let views = self.list(&Filter::default(), usize::MAX)?;
-        let instructions = self.instruction_lines(instruction_files);
-        let mut findings = Vec::new();
+        let instructions = self.instructions(instruction_files);
+        let mut findings = self.lessons_to_review(&views, &instructions)?;
         let mut add = |concern: Concern, reason: String, view: &View, other: Option<&View>| -> Result<()> {
             let is_kept = self
                 .store
                 .mark(view.id().as_str(), &Mark::Kept)?
                 .is_some_and(|kept| kept == view.record.change.as_str());
             if !is_kept || concern <= Concern::Stale {
-                findings.push(Finding { concern, reason, view: view.clone(), other: other.cloned() });
+                findings.push(Finding {
+                    concern,
+                    reason,
+                    view: view.clone(),
+                    other: other.cloned(),
+                    also_in: Vec::new(),
+                    advice: None,
+                });
             }
             Ok(())
         };
@@ -102,7 +111,26 @@ impl Memory {
         Ok(findings)
     }
 
-    fn concerns(&self, view: &View, instructions: &[(&str, Vec<String>)]) -> Vec<(Concern, String)> {
+    /// The most repeated first.
+    fn lessons_to_review(&self, views: &[View], instructions: &Instructions) -> Result<Vec<Finding>> {
+        let mut lessons: Vec<&View> = views.iter().filter(|view| is_lesson_to_review(view)).collect();
+        lessons.sort_by_key(|view| std::cmp::Reverse(view.record.said.map(|said| (said.times, said.last))));
+        let mut also_in = self.also_said_in(&lessons)?;
+        let finding = |view: &View| Finding {
+            concern: Concern::Lesson,
+            reason: "learned from your words".to_owned(),
+            advice: instructions.advice_on(&view.record),
+            also_in: also_in.remove(view.id()).unwrap_or_default(),
+            view: view.clone(),
+            other: None,
+        };
+        Ok(lessons.into_iter().map(finding).collect())
+    }
+
+    fn concerns(&self, view: &View, instructions: &Instructions) -> Vec<(Concern, String)> {
+        if is_lesson_to_review(view) {
+            return Vec::new();
+        }
         let record = &view.record;
         let body = &view.record.body;
         if body.kind.is_conversation() {
@@ -126,14 +154,10 @@ impl Memory {
         {
             concerns.push((Concern::Stale, cause.clone()));
         }
-        if !instructions.is_empty() && body.kind != Kind::Document {
-            let terms = tokenizer::distinct(tokenizer::terms(&body.text));
-            let repeats = |line: &[String]| {
-                terms.len() >= 3
-                    && terms.iter().filter(|term| line.contains(term)).count() * 5 >= terms.len() * 4
-            };
-            let file = instructions.iter().find(|(_, line)| repeats(line));
-            concerns.extend(file.map(|(file, _)| (Concern::RepeatsInstructions, format!("repeats {file}"))));
+        if body.kind != Kind::Document
+            && let Some(file) = instructions.file_saying(&body.text)
+        {
+            concerns.push((Concern::RepeatsInstructions, format!("repeats {file}")));
         }
         if record.scope != Scope::User && !body.is_pending_task() && self.here.root.is_absolute() {
             let gone = named_files(&body.text).find(|path| !self.here.root.join(path).exists());
@@ -146,24 +170,11 @@ impl Memory {
         }
         concerns
     }
+}
 
-    /// The terms of each line of these files, and of each two sentences.
-    fn instruction_lines<'a>(&self, names: &[&'a str]) -> Vec<(&'a str, Vec<String>)> {
-        let mut lines = Vec::new();
-        if !self.here.root.is_absolute() {
-            return lines;
-        }
-        for file in names.iter().copied() {
-            let Ok(Some(text)) = files::read_text(&self.here.root.join(file), 1 << 20) else { continue };
-            let spans = sentences(&text);
-            let pairs =
-                spans.iter().enumerate().map(|(at, span)| span.start..spans.get(at + 1).unwrap_or(span).end);
-            lines.extend(
-                pairs.map(|span| &text[span]).chain(text.lines()).map(|line| (file, tokenizer::terms(line))),
-            );
-        }
-        lines
-    }
+/// One that would replace a confirmed record is a proposal.
+fn is_lesson_to_review(view: &View) -> bool {
+    view.record.is_lesson && !view.record.confirmed && view.would_replace.is_empty()
 }
 
 /// Relative paths with a folder and an extension, such as `src/billing/tax.py`.
@@ -195,7 +206,7 @@ impl Writer<'_> {
     pub fn keep(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<()> {
         let view = self.as_seen(id, concern, seen_version)?;
         match concern {
-            Concern::UnconfirmedRule | Concern::Proposal => self.confirm(id).map(drop),
+            Concern::Lesson | Concern::UnconfirmedRule | Concern::Proposal => self.confirm(id).map(drop),
             Concern::Stale => self.reconfirm(&Validation { id: Some(id), ..Validation::default() }).map(drop),
             Concern::Conflict => self.settle(id, None).map(drop),
             _ => self.transaction.mark_record(view.id(), &Mark::Kept, view.record.change.as_str()),
@@ -210,7 +221,8 @@ impl Writer<'_> {
 
     fn as_seen(&self, id: &str, concern: Concern, seen_version: Option<u32>) -> Result<View> {
         let view = self.show(id)?;
-        let has_unseen_proposal = concern == Concern::UnconfirmedRule && view.proposal.is_some();
+        let has_unseen_proposal =
+            matches!(concern, Concern::Lesson | Concern::UnconfirmedRule) && view.proposal.is_some();
         if has_unseen_proposal
             || seen_version.is_some_and(|seen| seen != version_under_review(&view, concern))
         {

@@ -32,6 +32,8 @@ pub struct Stats {
     pub never_shown_count: usize,
     /// The days on which the gate saw a question, oldest first.
     pub days: Vec<Day>,
+    /// From the messages that `learn` has read, and not from the log.
+    pub repeats: Vec<super::lessons::Month>,
 }
 
 #[derive(Default, Serialize)]
@@ -112,6 +114,7 @@ impl Memory {
             recalls: of(Outcome::Recalled).count(),
             bytes_injected: events.iter().map(|event| event.bytes).sum(),
             days: self.days(&events),
+            repeats: self.repeats_by_month()?,
             most_shown: shown.into_iter().filter_map(showings).take(LISTED).collect::<Result<_>>()?,
             never_shown_count: never.len(),
             never_shown: never.iter().filter_map(showings).take(LISTED).collect::<Result<_>>()?,

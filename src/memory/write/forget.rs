@@ -25,16 +25,21 @@ const OUT_OF_REACH: [&str; 3] = ["exports that you made", "git history", "the cl
 /// Shorter texts turn up in other records by chance.
 const TELLING_BYTES: usize = 8;
 
+/// Fewer words are said in other conversations too.
+fn is_telling(line: &str) -> bool {
+    const TELLING_WORDS: usize = 6;
+    line.split_whitespace().count() >= TELLING_WORDS
+}
+
 /// A record's text, and the lines of it that a conversation may have on their own.
 fn as_said(body: &Body) -> Vec<&str> {
-    const TELLING_WORDS: usize = 6;
     let text = body.text.as_str();
     let mut parts = vec![text];
     if body.is_snapshot() {
         parts.extend(snapshot::read(text).into_iter().map(|(_, span)| &text[span]));
     }
     let lines = parts.iter().flat_map(|part| part.lines());
-    let mut said: Vec<&str> = lines.filter(|line| line.split_whitespace().count() >= TELLING_WORDS).collect();
+    let mut said: Vec<&str> = lines.filter(|line| is_telling(line)).collect();
     if text.len() >= TELLING_BYTES {
         said.push(text);
     }
@@ -84,6 +89,13 @@ impl Memory {
                     said.extend(as_said(&version.body).into_iter().map(str::to_owned));
                     texts.push(version.body.text);
                 }
+                said.extend(
+                    writer
+                        .sayings(&record)?
+                        .into_iter()
+                        .map(|saying| saying.quote)
+                        .filter(|quote| is_telling(quote)),
+                );
                 writer.transaction.note_purge(&record.id)?;
                 writer.pen().purge(&record)?;
                 purged.ids.push(record.id);
@@ -96,10 +108,11 @@ impl Memory {
         let lock = self.store.lock()?;
         spool::remove_holding(self.store.home(), &texts);
         drop(lock);
-        purged.out_of_reach = self.scrub()?;
         if let Err(error) = sessions::purge_texts(self.home(), &said) {
             purged.out_of_reach.push(format!("past sessions, until `okaeri sessions index` ({error})"));
         }
+        self.erase_quotes()?;
+        purged.out_of_reach.extend(self.scrub()?);
         for project in self.visible() {
             let shared = [
                 (Mark::Team, "the team's copies, until `okaeri team sync`"),

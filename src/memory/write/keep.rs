@@ -157,6 +157,7 @@ impl Memory {
             transaction.commit()?;
         }
         bookkeeping::prune_daily(self.store.home(), self.today());
+        self.erase_quotes()?;
         let missed = self.scrub()?;
         self.store.roll_backup(self.today()).map(|()| missed)
     }

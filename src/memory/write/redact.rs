@@ -42,6 +42,7 @@ impl Memory {
                 writer.transaction.replace_bodies(&changes)
             })?;
         }
+        self.erase_quotes()?;
         Ok((leaks, self.scrub()?))
     }
 

@@ -31,7 +31,7 @@ pub(in crate::memory) struct Draft {
     pub stance: Stance,
     /// It is meant to take the place of a proposal that waits.
     pub ends_proposal: bool,
-    redacted: Vec<&'static str>,
+    pub redacted: Vec<&'static str>,
     pub warnings: Vec<String>,
 }
 

@@ -12,7 +12,7 @@ impl Record {
             .is_some_and(|file| file.starts_with(crate::memory::REPOSITORY_FOLDER))
     }
 
-    fn is_from_others(&self) -> bool {
+    pub(super) fn is_from_others(&self) -> bool {
         self.origin == Origin::Team || (self.origin == Origin::Import && self.is_from_repository())
     }
 

@@ -22,6 +22,7 @@ impl Proposal {
         match self.origin {
             Origin::Agent | Origin::Capture => "an agent".to_owned(),
             Origin::Import => "an import".to_owned(),
+            Origin::Learned => "`okaeri learn`".to_owned(),
             Origin::Team if self.record.body.unconfirmed => format!("{}'s agent", self.author),
             Origin::Team | Origin::Human => self.author.clone(),
         }
@@ -101,7 +102,7 @@ impl Writer<'_> {
         )))
     }
 
-    fn ensure_person(&self) -> Result<()> {
+    pub(super) fn ensure_person(&self) -> Result<()> {
         if self.is_person() {
             return Ok(());
         }
@@ -149,7 +150,8 @@ impl Writer<'_> {
     pub(in crate::memory) fn ensure_proposal_is_spared(&self, former: &Record, draft: &Draft) -> Result<()> {
         let Some(proposal) = self.proposal(former)? else { return Ok(()) };
         let alters = !former.body.instructs_as(&draft.body);
-        let may_end_it = self.is_person() || matches!(proposal.origin, Origin::Agent | Origin::Import);
+        let may_end_it =
+            self.is_person() || matches!(proposal.origin, Origin::Agent | Origin::Import | Origin::Learned);
         if may_end_it && (alters || draft.ends_proposal) {
             return Ok(());
         }

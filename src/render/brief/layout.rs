@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Entry, Request};
 use crate::error::Result;
-use crate::memory::{Memory, Row};
+use crate::memory::{Instructions, Memory, Row};
 use crate::record::{Layer, RecordId, Shelf};
 use crate::render::entry::{ENTRY_BYTES, Style, entry};
 
@@ -20,6 +20,8 @@ const LEAST_ENTRY_BYTES: usize = 200;
 enum Claim {
     /// Takes all it needs, in the order of the sections.
     First,
+    /// Takes up to half of the bytes after the confirmed records and before the others, and then as `InTurn`.
+    Half,
     /// Takes one entry at a time, in turn with the others.
     InTurn,
     /// The same, and its share is held back even while it is empty. Notes can then arrive
@@ -47,6 +49,7 @@ pub struct Section {
 const OVERDUE: &str = "Overdue tasks";
 pub const REMINDERS: &str = "Reminders";
 pub const RULES: &str = "Rules and preferences";
+pub const LESSONS: &str = "What the human has said before (learned from their words, unconfirmed)";
 pub const TASKS: &str = "Tasks";
 pub const RECENT: &str = "Recent work";
 
@@ -65,12 +68,14 @@ fn sections(memory: &Memory, request: &Request, limit: usize) -> Result<Vec<Sect
     let plan = match &request.subagent {
         Some(subagent) => vec![
             (RULES, Claim::InTurn, Shelf::Rules, ALL_RANKS),
+            (LESSONS, Claim::InTurn, Shelf::Lessons, ALL_RANKS),
             ("Kept for you", Claim::InTurn, Shelf::Agent(subagent.name.to_lowercase()), ALL_RANKS),
         ],
         None => vec![
             (OVERDUE, Claim::InTurn, Shelf::Tasks, overdue..i64::MAX),
             (REMINDERS, Claim::InTurn, Shelf::Reminders, ALL_RANKS),
             (RULES, Claim::First, Shelf::Rules, ALL_RANKS),
+            (LESSONS, Claim::Half, Shelf::Lessons, ALL_RANKS),
             ("Core facts", Claim::First, Shelf::Core, ALL_RANKS),
             ("Decisions", Claim::Reserved, Shelf::Decisions, ALL_RANKS),
             (TASKS, Claim::InTurn, Shelf::Tasks, i64::MIN..overdue),
@@ -105,7 +110,8 @@ fn filled(memory: &Memory, request: &Request, room: usize, limit: usize) -> Resu
     let claimants =
         sections.iter().filter(|section| section.claim == Claim::Reserved || !section.waiting.is_empty());
     let share = (room / claimants.count().max(1)).min(ENTRY_BYTES + 30);
-    let mut filler = Filler { memory, request, share, room, taken: HashSet::new() };
+    let instructions = memory.instructions(request.instruction_files);
+    let mut filler = Filler { memory, request, instructions, share, room, taken: HashSet::new() };
     for section in &mut sections {
         filler.take(section, share)?;
     }
@@ -114,6 +120,17 @@ fn filled(memory: &Memory, request: &Request, room: usize, limit: usize) -> Resu
     }
     let reserved = sections.iter().filter(|section| section.claim == Claim::Reserved);
     let held_back: usize = reserved.map(|section| share.saturating_sub(section.used)).sum();
+    for section in sections.iter_mut().filter(|section| section.claim == Claim::First) {
+        while filler.has_confirmed_next(section)?
+            && filler.take(section, filler.room.saturating_sub(held_back))?
+        {}
+    }
+    for section in sections.iter_mut().filter(|section| section.claim == Claim::Half) {
+        let allowance = |filler: &Filler, used: usize| {
+            (room / 2).saturating_sub(used).min(filler.room.saturating_sub(held_back))
+        };
+        while filler.take(section, allowance(&filler, section.used))? {}
+    }
     for section in sections.iter_mut().filter(|section| section.claim == Claim::First) {
         while filler.take(section, filler.room.saturating_sub(held_back))? {}
     }
@@ -130,6 +147,7 @@ fn filled(memory: &Memory, request: &Request, room: usize, limit: usize) -> Resu
 struct Filler<'a> {
     memory: &'a Memory,
     request: &'a Request<'a>,
+    instructions: Instructions<'a>,
     share: usize,
     /// The bytes that are still free.
     room: usize,
@@ -165,6 +183,11 @@ impl Filler<'_> {
         Ok(true)
     }
 
+    fn has_confirmed_next(&self, section: &mut Section) -> Result<bool> {
+        self.read_next(section, ENTRY_BYTES)?;
+        Ok(section.next.as_ref().is_some_and(|entry| entry.view.record.confirmed))
+    }
+
     fn read_next(&self, section: &mut Section, bytes: usize) -> Result<()> {
         section.next.take_if(|entry| self.taken.contains(entry.view.id()));
         while section.next.is_none()
@@ -177,7 +200,7 @@ impl Filler<'_> {
                 continue;
             }
             let passed_over = Shelf::holding(record).map(|shelf| (record.id.clone(), shelf));
-            if self.request.known.is_some_and(|known| known(record)) {
+            if self.request.known.is_some_and(|known| known(record)) || self.instructions.hold(record) {
                 section.passed_over.extend(passed_over);
                 continue;
             }

@@ -4,7 +4,7 @@ mod layout;
 
 use std::collections::BTreeMap;
 
-use layout::{RECENT, REMINDERS, RULES, Section, TASKS};
+use layout::{LESSONS, RECENT, REMINDERS, RULES, Section, TASKS};
 
 use super::entry::{SHOWN_RIVALS, Style, entry};
 use crate::error::Result;
@@ -33,6 +33,8 @@ pub struct Request<'a> {
     pub is_unattended: bool,
     /// Records that the client loads by itself.
     pub known: Option<&'a dyn Fn(&Record) -> bool>,
+    /// The project's files that it loads. A lesson that they say is not shown again.
+    pub instruction_files: &'a [&'a str],
 }
 
 pub struct Subagent<'a> {
@@ -191,7 +193,7 @@ fn count_line(left_out: &[(&str, usize)]) -> String {
         return String::new();
     }
     let mut among = Vec::new();
-    for (heading, noun) in [(RULES, "rule"), (TASKS, "task"), (REMINDERS, "reminder")] {
+    for (heading, noun) in [(RULES, "rule"), (LESSONS, "lesson"), (TASKS, "task"), (REMINDERS, "reminder")] {
         among
             .extend(left_out.iter().find(|(own, _)| *own == heading).map(|(_, count)| counted(*count, noun)));
     }

@@ -17,7 +17,7 @@ pub use erase::purge_texts;
 pub use exclusions::{Exclusion, Exclusions};
 pub use files::{FileRow, PlaceRow, Reading, Stamp};
 pub use ids::{MOST_TURNS, PassageId, TurnId, pieces};
-pub use read::{KeptTurn, SessionRow};
+pub use read::{KeptTurn, SessionRow, TypedTurn};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, Params};
 pub use salvage::salvage;

@@ -50,6 +50,13 @@ pub struct KeptTurn {
     pub digest: i64,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct TypedTurn {
+    pub id: TurnId,
+    pub at: DateTime<Utc>,
+    pub digest: i64,
+}
+
 fn time(row: &rusqlite::Row, column: usize) -> rusqlite::Result<DateTime<Utc>> {
     Ok(DateTime::from_timestamp_millis(row.get(column)?).unwrap_or_default())
 }
@@ -137,6 +144,24 @@ impl Archive {
             "SELECT id FROM turns WHERE id BETWEEN ? AND ? AND speaker IN (?, ?) ORDER BY id DESC LIMIT 1";
         let values = [first, last, Speaker::Human as i64, Speaker::Machine as i64];
         self.row(sql, values, |row| Ok(TurnId(row.get(0)?).number()))
+    }
+
+    /// The messages that the person typed in a session and did not undo.
+    pub fn typed(&self, session: i64) -> Result<Vec<TypedTurn>> {
+        let sql = "SELECT id, at, digest FROM turns INDEXED BY typed_turns
+            WHERE id BETWEEN ? AND ? AND is_typed AND NOT is_undone";
+        self.rows(sql, span(session, ALL), |row| {
+            Ok(TypedTurn { id: TurnId(row.get(0)?), at: time(row, 1)?, digest: row.get(2)? })
+        })
+    }
+
+    /// The last turn before this one that no tool made.
+    pub fn said_before(&self, id: TurnId) -> Result<Option<KeptTurn>> {
+        let [first, last] = span(id.session(), 0..=id.number() - 1);
+        let sql = format!(
+            "{TURNS} WHERE id BETWEEN ? AND ? AND speaker != ? AND NOT is_undone ORDER BY id DESC LIMIT 1"
+        );
+        self.row(&sql, [first, last, Speaker::Tool as i64], turn)
     }
 
     /// The turns that have this digest.

@@ -31,6 +31,8 @@ pub struct NewTurn {
     /// A digest of the call's id, by which its result finds it.
     pub call: Option<i64>,
     pub is_failure: bool,
+    /// The person typed it as a message, and did not choose it in a question tool.
+    pub is_typed: bool,
     pub changed: Vec<String>,
 }
 
@@ -89,9 +91,10 @@ impl Editor<'_> {
             turn.offset as i64,
             turn.call,
             turn.is_failure,
+            turn.is_typed,
             turn.text,
         ];
-        self.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?)", values)?;
+        self.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)", values)?;
         session.passages += self.index(id, turn.speaker, &turn.text)?;
         self.note_changes(id, &turn.changed)?;
         Ok(id)

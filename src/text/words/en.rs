@@ -95,6 +95,8 @@ pub const WORDS: Language = Language {
         incorrect, deprecated, obsolete, legacy, mistake*, pitfall*, only, unless, except, out of scope, ask first",
     allowances: "always, do, dos, do's, must, should, prefer*, allowed, ok, fine, instead, good, correct, recommended, required",
     pointers: "following, follows, these, below",
+    contrasts: "instead rather over avoid stop shouldn't",
+    insistences: "always must should please ever important",
     negations: "not, no, never, don't, doesn't, isn't, aren't, can't, cannot, mustn't, won't, without",
     rejections: "rejected, ruled out, decided against, abandoned, did not work, didn't work, does not work, \
         doesn't work, did not help, didn't help, we tried, was tried, dropped in favour, dropped in favor, \

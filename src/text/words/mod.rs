@@ -74,6 +74,10 @@ pub struct Language {
     /// Say that an approach was tried or weighed, and dropped.
     pub rejections: &'static str,
     pub negations: &'static str,
+    /// Like a negation, put what follows them out of favour. Separated by spaces.
+    pub contrasts: &'static str,
+    /// Make an instruction louder, and no different. Separated by spaces.
+    pub insistences: &'static str,
     /// Forbid or narrow what stands under a heading, with no negation.
     pub limits: &'static str,
     /// Head a list of what is to be done, or may be.
@@ -193,4 +197,17 @@ impl Wording {
                 })
         })
     }
+}
+
+pub fn turns_against(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        let negations = set(|language| language.negations).into_iter().map(|word| word.trim_end_matches(','));
+        negations.chain(set(|language| language.contrasts)).collect()
+    });
+    WORDS.contains(word)
+}
+
+pub fn is_insistence(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| set(|language| language.insistences));
+    WORDS.contains(word)
 }

@@ -30,7 +30,7 @@ export function get(path, signal, query) {
 
 /**
  * @param {string} id
- * @param {"edit" | "decline" | "restore" | "forget" | "dismiss" | "keep" | "settle"} verb
+ * @param {"edit" | "decline" | "restore" | "forget" | "dismiss" | "keep" | "settle" | "decide"} verb
  * @param {object} [body]
  * @returns {Promise<import("./types.js").MemoryRecord>}
  */

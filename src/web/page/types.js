@@ -24,6 +24,10 @@
  * @property {Proposal | null} proposal
  * @property {string[]} would_replace Confirmed records that hold until the person agrees.
  * @property {{rule: string, reason: string}[]} redactions
+ * @property {{session: string, turn: number, time: string, quote: string}[]} said Oldest first.
+ * @property {string[]} on_commands
+ * @property {string[]} on_paths
+ * @property {boolean} on_finish
  * @property {string | null} source_id
  * @property {string | null} due
  * @property {string | null} from

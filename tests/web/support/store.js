@@ -78,6 +78,21 @@ export class Store {
     writeFileSync(file, text);
   }
 
+  /** The person has typed each `quote` in a session of its own, and a reader draws its `text` from it. */
+  learn(lessons) {
+    const { cwd, env } = this.#options();
+    const folder = join(env.HOME, ".claude/projects/shop");
+    mkdirSync(folder, { recursive: true });
+    lessons.forEach(({ quote }, at) => {
+      const message = { role: "user", content: quote };
+      const turn = { type: "user", uuid: `u${at}`, cwd, timestamp: daysAgo(lessons.length - at), message };
+      writeFileSync(join(folder, `session-${at}.jsonl`), `${JSON.stringify(turn)}\n`);
+    });
+    const answer = { lessons: lessons.map((lesson, at) => ({ ...lesson, message: `m${at + 1}` })) };
+    writeFileSync(join(env.HOME, "answer.json"), JSON.stringify(answer));
+    return this.run(["learn", "--yes", "--using", "/bin/cat ~/answer.json"]).learned.map(({ id }) => id);
+  }
+
   /** Starts `okaeri ui` on a terminal, as a person does, and returns the address that it prints. */
   async serve() {
     const terminal = openSync("/dev/ptmx", "r+");

@@ -166,6 +166,10 @@ function fields(record) {
   const calendar = (/** @type {string | null} */ day) => day && date(toDate(day));
   return facts([
     ["Answers", record.answers.map((question) => h("p", {}, question))],
+    ["You said", record.said.map(({ time, quote }) => h("p", {}, `${date(toDate(time))}: ${quote}`))],
+    ["At commands", record.on_commands.join(", ")],
+    ["At paths", record.on_paths.join(", ")],
+    ["At the finish", record.on_finish && "yes"],
     ["Context", record.context],
     ["Redacted", record.redactions.map(({ rule, reason }) => h("p", {}, `${rule}, as ${reason}`))],
     ["Result", record.result],

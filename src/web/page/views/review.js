@@ -5,13 +5,15 @@ import { h } from "../dom.js";
 import { capitalised, counted, number } from "../format.js";
 import { action, forget, keep } from "../parts/actions.js";
 import { badge, empty, heading, kindLabel, loading, textLink } from "../parts/labels.js";
+import { lessonList } from "../parts/lessons.js";
 import { proposalChoice } from "../parts/proposal.js";
 import { settle, sides } from "../parts/sides.js";
 import { redraw } from "../region.js";
 
-/** @import { MemoryRecord, View } from "../types.js" */
+/** @import { View } from "../types.js" */
 /** @import { Outcome } from "../parts/actions.js" */
-/** @typedef {MemoryRecord & {concern: string, reason: string, other: {id: string, label: string | null, text: string} | null}} Finding */
+/** @import { Lesson } from "../parts/lessons.js" */
+/** @typedef {Lesson & {concern: string, reason: string, other: {id: string, label: string | null, text: string} | null}} Finding */
 /** @typedef {{findings: Finding[], total: number}} Queue */
 
 /** @type {Record<string, {tone: string, keep?: string} | undefined>} */
@@ -36,32 +38,44 @@ export function reviewView() {
   /** @type {Queue} */
   let queue = { findings: [], total: 0 };
 
-  const draw = () =>
+  const lessons = lessonList(({ id }) => takeAway(keyOf({ id, concern: "lesson", other: null })));
+
+  const draw = () => {
+    lessons.show(queue.findings.filter(isLesson));
     redraw(region, queue, ({ findings, total }) => {
       if (!total) return empty("Nothing needs your attention.");
       const part = total > findings.length ? `The first ${number(findings.length)} of ` : "";
-      const cards = findings.map((finding) => card(finding, (write) => resolve(finding, write)));
+      const others = findings.filter((finding) => !isLesson(finding));
+      const cards = others.map((finding) => card(finding, (write) => resolve(finding, write)));
       return [
         h("p", { class: "note" }, part, counted(total, "finding")),
         h("ul", { class: "findings" }, cards),
       ];
     });
+  };
 
   /**
-   * Takes the finding away at once, since a large memory takes seconds to check again.
+   * At once, since a large memory takes seconds to check again.
+   * @param {string} key
+   */
+  function takeAway(key) {
+    const findings = queue.findings.filter((other) => keyOf(other) !== key);
+    queue = { findings, total: queue.total - (queue.findings.length - findings.length) };
+    draw();
+  }
+
+  /**
    * @param {Finding} finding
    * @param {Promise<Outcome>} write
    */
   async function resolve(finding, write) {
     const outcome = await write;
-    const findings = queue.findings.filter((other) => keyOf(other) !== keyOf(finding));
-    queue = { findings, total: queue.total - (queue.findings.length - findings.length) };
-    draw();
+    takeAway(keyOf(finding));
     return outcome;
   }
 
   return {
-    element: h("div", {}, heading("Review", "What only you can decide, most pressing first."), region),
+    element: h("div", {}, heading("Review", "What only you can decide, most pressing first."), region, lessons.element),
     async load(signal) {
       await Promise.allSettled([checking]);
       signal.throwIfAborted();
@@ -74,6 +88,11 @@ export function reviewView() {
 }
 
 /** @param {Finding} finding */
+function isLesson({ concern }) {
+  return concern === "lesson";
+}
+
+/** @param {Pick<Finding, "id" | "concern" | "other">} finding */
 function keyOf({ id, concern, other }) {
   return [id, concern, other?.id].join(" ");
 }

@@ -1,0 +1,76 @@
+//! Whether two instructions say the same. Their words alone would make "npm, not pnpm" of "pnpm, not npm".
+
+use rustc_hash::FxHashSet;
+
+use super::tokenizer::{Stems, wording};
+use super::words;
+
+/// The terms of a text. Those that follow a negation in their clause start with `!`.
+#[derive(Clone, Default)]
+pub struct Stance(FxHashSet<String>);
+
+impl Stance {
+    pub fn of(text: &str) -> Self {
+        Self::with(text, &mut Stems::default())
+    }
+
+    pub fn with(text: &str, stems: &mut Stems) -> Self {
+        let mut terms = FxHashSet::default();
+        for clause in text.split([',', ';', ':', '!', '?', '\n', '—']).flat_map(|part| part.split(". ")) {
+            let mut is_denied = false;
+            for word in wording(clause) {
+                if words::turns_against(&word) {
+                    is_denied = true;
+                } else if !words::is_insistence(&word) {
+                    let own = stems.terms(&word).into_iter();
+                    terms.extend(own.map(|term| if is_denied { format!("!{term}") } else { term }));
+                }
+            }
+        }
+        Self(terms)
+    }
+
+    pub fn joined(&self, other: &Self) -> Self {
+        Self(self.0.union(&other.0).cloned().collect())
+    }
+
+    /// The share of terms that the two have in common; 0 if one denies what the other asks for.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        if self.opposes(other) || other.opposes(self) {
+            return 0.0;
+        }
+        self.0.intersection(&other.0).count() as f32 / self.0.union(&other.0).count().max(1) as f32
+    }
+
+    /// Whether `other` says nearly all of this.
+    pub fn is_within(&self, other: &Self) -> bool {
+        let shared = self.0.intersection(&other.0).count();
+        shared >= 2 && shared * 5 >= self.0.len() * 4 && !self.opposes(other) && !other.opposes(self)
+    }
+
+    fn opposes(&self, other: &Self) -> bool {
+        let denied = self.0.difference(&other.0).filter_map(|term| term.strip_prefix('!'));
+        denied.into_iter().any(|term| other.0.contains(term) && !self.0.contains(term))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_same_words_may_say_the_opposite() {
+        for (lesson, line, is_said) in [
+            ("Never push to main", "- Do not push to `main`.", true),
+            ("Always run the linter before committing", "Run the linter before you commit, please", true),
+            ("Не коммить в main", "Никогда не коммить в main", true),
+            ("Use pnpm, not npm", "Use pnpm instead of npm", true),
+            ("Use pnpm, not npm", "Use npm, not pnpm", false),
+            ("Push to main", "Never push to main", false),
+            ("Пиши тесты на pytest вместо unittest", "Пиши тесты на unittest вместо pytest", false),
+            ("Run the linter before committing", "Run the tests before committing", false),
+        ] {
+            assert_eq!(Stance::of(lesson).is_within(&Stance::of(line)), is_said, "{lesson} / {line}");
+        }
+    }
+}
