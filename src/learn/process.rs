@@ -61,7 +61,7 @@ impl Group {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
         let mut keeper = Command::new("/bin/sh");
-        keeper.args(["-c", "read -r line; kill -s KILL 0"]).process_group(0);
+        keeper.args(["-c", "read -r line; kill -s KILL -- -$$"]).process_group(0);
         let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         match command.process_group(keeper.id() as i32).spawn() {
             Ok(leader) => Ok(Self { leader, keeper }),
