@@ -40,6 +40,11 @@ impl<'a> Object<'a> {
         self.get(key).0 != "null"
     }
 
+    /// Unlike [`Self::has`], also if its value is null.
+    pub fn names(&self, key: &str) -> bool {
+        self.0.contains_key(BStr::new(key))
+    }
+
     pub fn is_true(&self, key: &str) -> bool {
         self.get(key).0 == "true"
     }

@@ -105,6 +105,7 @@ impl Course {
     /// Two folders may lead to one project, so it leaves out the sessions in `planned`, and adds its own.
     fn new(mut memory: Memory, since: Option<NaiveDate>, planned: &mut HashSet<String>) -> Result<Self> {
         memory.caller.origin = Origin::Learned;
+        memory.let_go()?;
         let mut messages = Vec::new();
         if let Some(sessions) = Sessions::if_kept(&memory)? {
             for typed in sessions.unread_messages(since)? {
@@ -134,6 +135,7 @@ impl Course {
         let mut kept = self.memory.kept()?;
         let request = Request::new(&kept, &batch);
         let sent = request.ids();
+        self.memory.let_go()?;
         let answer = reader.read(&request)?;
         self.memory.look_again()?;
         kept = self.memory.kept()?;

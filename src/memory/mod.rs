@@ -18,7 +18,7 @@ use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
 pub use deliver::gate;
 pub use inspect::health::{self, Health};
 pub use inspect::history::Revision;
-pub use inspect::lessons::{Kept, Month};
+pub use inspect::lessons::Kept;
 pub use inspect::review;
 pub use inspect::why::{Step, Use};
 pub use instructions::Instructions;

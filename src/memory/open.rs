@@ -6,8 +6,7 @@ use super::{Caller, Memory};
 use crate::config::Config;
 use crate::error::Result;
 use crate::home::Home;
-use crate::project::{self, Place, Resolution};
-use crate::record::Project;
+use crate::project::{self, Place};
 use crate::store::{Store, off};
 
 impl Memory {
@@ -29,8 +28,8 @@ impl Memory {
 
     /// An empty memory that touches no file, for running a verb on changes that are kept elsewhere.
     #[cfg(feature = "server")]
-    pub fn scratch(project: Project, caller: Caller) -> Result<Self> {
-        let here = Resolution::detached(project);
+    pub fn scratch(project: crate::record::Project, caller: Caller) -> Result<Self> {
+        let here = project::Resolution::detached(project);
         let memory = Self::resolved(Store::scratch()?, Place::default(), here, caller, Config::default());
         Ok(Self { is_named: true, ..memory })
     }
@@ -38,6 +37,11 @@ impl Memory {
     /// From here on, writes go to a copy that ends with the process.
     pub fn rehearse(&mut self) -> Result<()> {
         self.store.rehearse()
+    }
+
+    /// Before a long wait, so that an erasure is not held up by what this memory has read.
+    pub fn let_go(&self) -> Result<()> {
+        self.store.let_go()
     }
 
     /// Reads from here on see what other processes have written meanwhile.

@@ -122,6 +122,14 @@ impl Store {
         Ok(())
     }
 
+    /// Gives up the moment that reads have seen so far. While it is held, no erasure can finish.
+    pub fn let_go(&self) -> Result<()> {
+        if matches!(self.access, Access::Reading) {
+            end_reading(&self.connection)?;
+        }
+        Ok(())
+    }
+
     /// Runs reads that see one moment of the store. After a write each would otherwise see its own,
     /// and take SQLite's lock anew.
     pub fn at_one_moment<T>(&self, reads: impl FnOnce() -> Result<T>) -> Result<T> {

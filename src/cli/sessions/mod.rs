@@ -258,6 +258,7 @@ fn forget(context: &Context, memory: &Memory, id: &str) -> Result<()> {
     }
     let sessions = current(context, memory)?.ok_or_else(|| Error::NotFound(OFF.to_owned()))?;
     let session = sessions.forget(id)?;
+    memory.let_go()?;
     let mut store = context.memory()?;
     store.erase_quotes()?;
     for place in store.scrub()? {
@@ -283,6 +284,7 @@ pub(super) fn bring_up_to_date(context: &Context, memory: &Memory) -> Result<()>
     if !memory.config.keep_sessions {
         return Err(Error::invalid(OFF));
     }
+    memory.let_go()?;
     catch_up(&started(context, memory)?, Effort::All).map(drop)
 }
 

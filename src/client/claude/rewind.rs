@@ -12,7 +12,7 @@ use crate::conversation::Earlier;
 
 /// The offset of the earliest prompt that `prompt` takes the place of.
 pub fn undone_from(prompt: &Object, earlier: &mut Earlier) -> Option<u64> {
-    if !prompt.has("uuid") {
+    if !prompt.has("uuid") || !prompt.names("parentUuid") {
         return None;
     }
     let mut parent = prompt.word("parentUuid").to_owned();

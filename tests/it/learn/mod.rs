@@ -146,7 +146,7 @@ fn forgetting_a_session_takes_its_quotes_and_the_lessons_that_rest_on_it_alone()
     let [repeated, confirmed, _] = [0, 1, 2].map(|at| id_of(&outcome["learned"][at]));
     world.as_person(&format!("confirm {confirmed}"));
     world.ok("doctor --fix");
-    assert_eq!(files_under(&world.store().join("backups")).len(), 1);
+    assert!(world.store().join("backups/daily-2027-01-12.db").exists());
 
     world.ok("sessions forget app-2027-01-09");
     assert_eq!(world.texts("list"), ["Squash commits", "Use pnpm"]);
@@ -171,7 +171,7 @@ fn quotes_travel_only_in_an_archive_of_local_records() {
     let mut first = lesson("Use pnpm", "m1", "zebra: use pnpm");
     first["on_commands"] = json!(["npm install"]);
     let outcome = world.learn(json!({"lessons": [first, lesson("Squash commits", "m2", "giraffe: squash")]}));
-    world.on_terminal("review", "p 2\nq\n");
+    world.on_terminal("review", "p 1\nq\n");
     let (database, mate) = (Database::new(), World::new());
     let server = database.serve();
     world.ok("export shared");

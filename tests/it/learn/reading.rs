@@ -180,6 +180,20 @@ fn a_session_that_is_forgotten_during_a_run_leaves_nothing_and_is_sent_no_furthe
 }
 
 #[test]
+fn a_run_holds_up_no_purge() {
+    let world = World::after_typing(&["use pnpm"]);
+    world.repository("other").types("2027-01-11", "use yarn");
+    let id = world.remember("'The zebra is behind door 4417'");
+    let purges = format!("{} forget {id} --purge > ~/purged 2>&1; echo {{}}", program("okaeri").display());
+    let once = format!("test -e ~/purged && echo {{}} && exit; {purges}");
+    world.ok(&format!("learn --yes --all-projects --using '{once}'"));
+    let said = fs::read_to_string(world.path("home/purged")).unwrap();
+    has(&said, &["Purged"]);
+    lacks(&said, &["still reading"]);
+    world.assert_nowhere_on_disk("zebra");
+}
+
+#[test]
 fn okaeri_keeps_out_of_a_reader_s_own_run() {
     let world = World::after_typing(&["use pnpm"]);
     world.remember("'Deploy from main' --kind decision");
