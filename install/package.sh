@@ -59,7 +59,7 @@ if [[ ! $from ]]; then
     from=$target/dist
 fi
 
-programs=(okaeri okaeri-{session-start,first,pre-compact,post-compact,answer,recall})
+programs=(okaeri okaeri-{session-start,first,pre-compact,post-compact,answer,recall,rule})
 [[ ! -f $from/okaeri-server$suffix ]] || programs+=(okaeri-server)
 for program in "${programs[@]}"; do
     [[ -f $from/$program$suffix ]] || fail "$from/$program$suffix is missing"

@@ -56,7 +56,7 @@ pub const SETTINGS: [(&str, &str); 16] = [
     ("keep_sessions", "keep past sessions, and search them"),
     ("session_days", "how long a past session is kept; for good by default"),
     ("gate_sessions", "stop a question that you answered in a past session"),
-    ("learn_using", "who reads for `learn`: claude, codex or a command; a client found here by default"),
+    ("learn_using", "who reads for `learn`: a client's name or a command; a client found here by default"),
     ("learn_model", "the model that a client reads with; a small one by default"),
     ("learn_seconds", "how long a reader has for one request"),
     ("learn_daily", "let `learn` run by itself, once a day"),

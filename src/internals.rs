@@ -29,6 +29,7 @@ opened!(
     store,
     team,
     text,
+    trigger,
     vector,
     wiring
 );

@@ -31,6 +31,7 @@ mod store;
 mod team;
 mod terminal;
 mod text;
+mod trigger;
 mod vector;
 mod web;
 mod wiring;

@@ -1,10 +1,12 @@
 //! Times the real executables as whole processes, against `/bin/true` in the same run.
-//! `cargo bench -- 10000` runs one size, `-- growth` the large inputs, `-- team` the server, and
+//! `cargo bench -- 10000` runs one size, `-- growth` the large inputs, `-- team` the server,
+//! `-- rules` the rule hook alone, and
 //! `-- sessions DIR` and `-- locomo DIR` the archive of past sessions. With
 //! `OKAERI_MODEL_DIR` naming both models, the gate is also timed with them at 10,000 records.
 
 mod corpus;
 mod growth;
+mod rules;
 mod sessions;
 mod team;
 
@@ -32,7 +34,7 @@ struct Bench {
 struct Case<'a> {
     name: &'a str,
     /// The most that it may take at 10,000 records, as a multiple of the floor.
-    limit: u32,
+    limit: f64,
     /// What it must print, so that a path which does nothing cannot pass for a fast one.
     prints: &'a str,
     /// The command of a round.
@@ -186,10 +188,10 @@ impl Bench {
             ("recall, embedder", "recall, prompt"),
             ("gate, embedder", "gate"),
         ] {
-            self.measure(&Case { name, limit: 80, ..case(plain) });
+            self.measure(&Case { name, limit: 80.0, ..case(plain) });
         }
         self.models.replace(Some(both.to_owned()));
-        self.measure(&Case { name: "gate, reranker", limit: 200, ..case("gate") });
+        self.measure(&Case { name: "gate, reranker", limit: 200.0, ..case("gate") });
     }
 
     fn transcript(&self, name: &str, megabytes: usize) -> PathBuf {
@@ -209,20 +211,20 @@ impl Bench {
         let report = "I moved the handlers to the new router and updated the tests.\n\nAll 214 tests pass, and the linter is clean.";
         let question = "Which queue should worker ROUND read from?";
         vec![
-            case("nothing to do: Stop", 2, "", self.hook("okaeri-first", json!({"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": report}))),
-            case("nothing to do: prompt", 2, "", self.hook("okaeri-answer", json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Go on"}))),
-            case("session start", 5, "Left out", self.hook("okaeri-session-start", json!({"hook_event_name": "SessionStart", "source": "startup", "transcript_path": short}))),
-            case("search", 6, "8443", search(corpus::ASK)),
-            case("search, common words", 6, "deploy", search("deploy test service database build config error release")),
-            case("gate", 6, "8443", self.hook("okaeri-first", stop(&format!("{report}\n{}", corpus::ASK)))),
-            case("recall, prompt", 6, "8443", self.hook("okaeri-recall", json!({"hook_event_name": "UserPromptSubmit", "prompt": corpus::ASK}))),
-            case("recall, file", 6, "part7", self.hook("okaeri-recall", json!({"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": "docs/part7.md"}}))),
-            case("write: remember", 8, "Saved", Box::new(|round| self.command("okaeri", &["remember", &format!("Worker {round} retries a failed deploy three times")]))),
-            case("write: answer", 8, "", self.hook("okaeri-answer", json!({
+            case("nothing to do: Stop", 2.0, "", self.hook("okaeri-first", json!({"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": report}))),
+            case("nothing to do: prompt", 2.0, "", self.hook("okaeri-answer", json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Go on"}))),
+            case("session start", 5.0, "Left out", self.hook("okaeri-session-start", json!({"hook_event_name": "SessionStart", "source": "startup", "transcript_path": short}))),
+            case("search", 6.0, "8443", search(corpus::ASK)),
+            case("search, common words", 6.0, "deploy", search("deploy test service database build config error release")),
+            case("gate", 6.0, "8443", self.hook("okaeri-first", stop(&format!("{report}\n{}", corpus::ASK)))),
+            case("recall, prompt", 6.0, "8443", self.hook("okaeri-recall", json!({"hook_event_name": "UserPromptSubmit", "prompt": corpus::ASK}))),
+            case("recall, file", 6.0, "part7", self.hook("okaeri-recall", json!({"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": "docs/part7.md"}}))),
+            case("write: remember", 8.0, "Saved", Box::new(|round| self.command("okaeri", &["remember", &format!("Worker {round} retries a failed deploy three times")]))),
+            case("write: answer", 8.0, "", self.hook("okaeri-answer", json!({
                 "hook_event_name": "PostToolUse", "tool_name": "AskUserQuestion", "transcript_path": short,
                 "tool_input": {"questions": [{"question": question}]}, "tool_response": {"answers": {question: "The slow one"}},
             }))),
-            case("compaction, 100 MB", 20, "okaeri:", self.hook("okaeri-pre-compact", json!({"hook_event_name": "PreCompact", "transcript_path": long}))),
+            case("compaction, 100 MB", 20.0, "okaeri:", self.hook("okaeri-pre-compact", json!({"hook_event_name": "PreCompact", "transcript_path": long}))),
         ]
     }
 }
@@ -258,6 +260,12 @@ fn main() {
         bench.sessions(folder.as_ref());
         return bench.keep();
     }
+    if std::env::args().any(|argument| argument == "rules") {
+        let bench = Bench::new(10_000);
+        println!("{HEADING}");
+        bench.rules();
+        return bench.keep();
+    }
     if let Some(set) = after("locomo") {
         let bench = Bench::new(1);
         bench.locomo(set.as_ref());
@@ -268,6 +276,7 @@ fn main() {
         bench.archive();
         println!("{HEADING}");
         bench.cases().iter().for_each(|case| bench.measure(case));
+        bench.rules();
         if let Some(folder) = std::env::var_os("OKAERI_MODEL_DIR").filter(|_| records == 10_000) {
             bench.with_models(folder.as_ref());
         }

@@ -52,7 +52,7 @@ impl Bench {
         println!("{HEADING}");
         for (name, query) in QUERIES {
             let search = move |_| self.command("okaeri", &["sessions", "search", query, "--all-projects"]);
-            self.measure(&Case { name, limit: 20, prints: "turn", command: Box::new(search) });
+            self.measure(&Case { name, limit: 20.0, prints: "turn", command: Box::new(search) });
         }
         self.cases().iter().for_each(|case| self.measure(case));
     }

@@ -21,7 +21,10 @@ impl Brief {
         }
         let subagent = self.agent.as_deref().map(|name| Subagent { name, can_remember: true });
         let instruction_files = &crate::client::Client::instruction_files();
-        let brief = render::brief(&memory, &Request { subagent, instruction_files, ..Request::default() })?;
+        let brief = render::brief(
+            &memory,
+            &Request { subagent, instruction_files, has_rule_hook: true, ..Request::default() },
+        )?;
         context.out.either(|| Ok(brief.json()), || context.out.line(&brief.text))
     }
 }

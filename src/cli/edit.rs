@@ -9,6 +9,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::memory::{Memory, Saved};
 use crate::record::{Fields, Record};
+use crate::sessions::with_trial;
 
 #[derive(Args)]
 #[command(
@@ -37,7 +38,7 @@ impl Edit {
         } else {
             memory.write(|writer| writer.edit(&self.id, &fields, self.version))?
         };
-        context.out.saved(&memory, &saved)
+        context.out.saved(&memory, &with_trial(&memory, &fields, saved))
     }
 }
 

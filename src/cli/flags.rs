@@ -13,6 +13,18 @@ pub struct FieldFlags {
     /// A question that the record answers, as somebody would ask it
     #[arg(long, value_name = "QUESTION")]
     answers: Vec<String>,
+    /// Give the rule before a command that has this program and these words, such as "git push --force"
+    #[arg(long = "on-command", value_name = "PATTERN", allow_hyphen_values = true)]
+    on_commands: Vec<String>,
+    /// Give the rule before a change to a file that matches, as in .gitignore
+    #[arg(long = "on-path", value_name = "GLOB")]
+    on_paths: Vec<String>,
+    /// Give the rule at the end of a turn that has changed files
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    on_finish: Option<bool>,
+    /// Refuse a matching call every time, and not only once; works on a terminal only
+    #[arg(long, value_name = "false", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    enforce: Option<bool>,
     /// The question as area.subject.property; other text under one key is a conflict
     #[arg(long, value_name = "FACT_KEY", alias = "fact-key")]
     key: Option<String>,
@@ -92,6 +104,10 @@ impl FieldFlags {
             source_revision: self.source_revision,
             tags: Some(self.tags).filter(|tags| !tags.is_empty()),
             answers: Some(self.answers).filter(|answers| !answers.is_empty()),
+            on_commands: Some(self.on_commands).filter(|patterns| !patterns.is_empty()),
+            on_paths: Some(self.on_paths).filter(|globs| !globs.is_empty()),
+            on_finish: self.on_finish,
+            enforce: self.enforce,
             links: derived.chain(self.supersedes.into_iter().map(|id| (Relation::Supersedes, id))).collect(),
             ..Fields::default()
         }
@@ -116,7 +132,7 @@ pub struct FilterFlags {
     /// project, local or user
     #[arg(long)]
     scope: Option<Scope>,
-    /// human, agent, capture, import or team
+    /// human, agent, capture, learned, import or team
     #[arg(long)]
     origin: Option<Origin>,
     /// On this shelf

@@ -84,7 +84,7 @@ impl Learn {
     }
 }
 
-const NOTHING_NEW: &str = "There are no messages that have not been read.";
+const NOTHING_NEW: &str = "There are no new messages to read.";
 
 fn notice(
     context: &Context,
@@ -207,8 +207,10 @@ fn report(context: &Context, courses: &[Course]) -> Result<()> {
         }
         report_rejected(context, &findings.rejected);
     }
-    if courses.iter().any(|course| course.findings.learned.len() + course.findings.proposed.len() > 0) {
+    if courses.iter().any(|course| !course.findings.learned.is_empty()) {
         context.out.line("\nYour agents get these from their next session on. `okaeri review` confirms, rewords or rejects them.");
+    } else if courses.iter().any(|course| !course.findings.proposed.is_empty()) {
+        context.out.line("\nThey hold until you agree, in `okaeri review`.");
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::memory::lessons::Decision;
 use crate::memory::review::Finding;
 use crate::memory::{Memory, View};
+use crate::record::Relation;
 use crate::render;
 use crate::text::plain::{clip, counted, one_line};
 
@@ -30,6 +31,18 @@ pub fn print(context: &Context, memory: &Memory, view: &View, label: &str, notes
             "{margin}{}",
             out.paint(FAINT, format!("\"{}\"", clip(&one_line(&saying.quote), QUOTE_BYTES)))
         ));
+    }
+    if let Some(triggers) = render::rules::trigger_text(&view.record) {
+        out.line(format!("{margin}The agent is reminded {}.", one_line(&triggers)));
+    }
+    for older in view.record.body.linked(Relation::Supersedes) {
+        if let Some(older) = memory.get(older)?.filter(|older| !older.live) {
+            out.line(format!(
+                "{margin}It replaces {}: {}",
+                older.record.id,
+                older.record.body.quote(QUOTE_BYTES)
+            ));
+        }
     }
     for note in notes {
         out.line(format!("{margin}{}", out.paint(DOUBTFUL, format!("{}.", one_line(note)))));

@@ -28,6 +28,7 @@ mod remember;
 mod repo;
 mod restore;
 mod review;
+mod rules;
 mod search;
 mod sessions;
 mod show;
@@ -83,6 +84,8 @@ enum Command {
     Sessions(sessions::Command),
     /// Learn what you keep telling your agents, from what you typed in past sessions
     Learn(learn::Learn),
+    /// List the rules that come before a command, an edit or the finish, or try them
+    Rules(rules::Rules),
     /// List records, the latest changed first
     List(list::List),
     /// Show one record in full
@@ -208,6 +211,7 @@ fn run(Arguments { folder, json, command }: Arguments) -> Result<()> {
         Some(Command::Search(command)) => command.run(context),
         Some(Command::Sessions(command)) => command.run(context),
         Some(Command::Learn(command)) => command.run(context),
+        Some(Command::Rules(command)) => command.run(context),
         Some(Command::List(command)) => command.run(context),
         Some(Command::Show(command)) => command.run(context),
         Some(Command::History(command)) => command.run(context),

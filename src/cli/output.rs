@@ -136,6 +136,9 @@ impl Output {
             self.paint(FAINT, format!("{:11}", body.kind)),
             short(passage.unwrap_or(&body.text))
         ));
+        if let Some(triggers) = render::rules::trigger_text(&view.record) {
+            self.line(format!("{:25}{}", "", self.paint(FAINT, one_line(&triggers))));
+        }
         for rival in &view.conflicts {
             let version =
                 if rival.id == *view.id() { format!(" version {}", rival.version) } else { String::new() };
@@ -181,6 +184,7 @@ impl Output {
                     Outcome::Unchanged => format!("Already saved as {} {place}.", record.id),
                 });
                 self.row(memory, &saved.view, None);
+                render::rules::trial_lines(&saved.trial).iter().for_each(|line| self.line(line));
                 for (heading, views) in saved.similar_groups() {
                     self.line(format!(
                         "{heading} (to replace one: okaeri link {} supersedes ID):",

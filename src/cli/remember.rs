@@ -13,6 +13,7 @@ use crate::files;
 use crate::guard;
 use crate::record::{Fields, LONG_TEXT_BYTES};
 use crate::render;
+use crate::sessions::with_trial;
 use crate::text::plain::counted;
 
 #[derive(Args)]
@@ -46,9 +47,20 @@ impl Remember {
         }
         let text = self.text.map(|text| if text == "-" { read_stdin() } else { Ok(text) }).transpose()?;
         let fields = Fields { idempotency_key: self.idempotency_key, ..self.fields.with_text(text) };
+        if fields
+            .on_commands
+            .iter()
+            .chain(&fields.on_paths)
+            .flatten()
+            .any(|pattern| pattern.trim().is_empty())
+        {
+            return Err(Error::invalid(
+                "an empty trigger can match nothing; give a pattern such as `git push`, or leave it out",
+            ));
+        }
         let mut memory = context.memory()?;
         let saved = memory.write(|writer| writer.remember(&fields))?;
-        context.out.saved(&memory, &memory.point_out_similar(saved))
+        context.out.saved(&memory, &with_trial(&memory, &fields, memory.point_out_similar(saved)))
     }
 }
 

@@ -45,6 +45,13 @@ impl Stats {
                 for month in &stats.repeats {
                     out.line(format!("  {:26}{:>9}{:>24}", month.month, month.repeats, month.already_held));
                 }
+                if !stats.rules.is_empty() {
+                    out.line(out.paint(STRONG, "rules with a trigger"));
+                }
+                for rule in &stats.rules {
+                    out.line(format!("{}  {}", rule.id, rule.text));
+                    out.line(format!("{:12}{}", "", render::rules::firings_text(&memory, rule.firings)));
+                }
                 for (heading, records) in [
                     ("most shown".to_owned(), &stats.most_shown),
                     (format!("never shown ({})", stats.never_shown_count), &stats.never_shown),

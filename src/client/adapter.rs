@@ -113,6 +113,8 @@ pub struct Abilities {
     /// What a hook prints before a compaction is added to its prompt.
     pub steers_compaction: bool,
     pub keeps_prompts_through_compaction: bool,
+    /// Its agent makes calls from a script, which stops at the first that is refused.
+    pub denial_ends_script: bool,
 }
 
 /// For a client that skips a hook until the person has reviewed it. The texts are what they are told.

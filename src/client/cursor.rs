@@ -26,6 +26,7 @@ impl Adapter for Cursor {
             tells_the_person: false,
             steers_compaction: false,
             keeps_prompts_through_compaction: false,
+            denial_ends_script: false,
         }
     }
 

@@ -54,6 +54,8 @@ pub enum Tool {
     Ask(Ask),
     Read(Vec<PathBuf>),
     Edit(Vec<PathBuf>),
+    /// With its line.
+    Shell(String),
     Other,
 }
 

@@ -27,6 +27,7 @@ impl Adapter for OpenCode {
             tells_the_person: false,
             steers_compaction: false,
             keeps_prompts_through_compaction: false,
+            denial_ends_script: false,
         }
     }
 

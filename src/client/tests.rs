@@ -22,6 +22,7 @@ fn described(what: &What) -> String {
             }
             Tool::Read(paths) => format!("reads {}", paths.len()),
             Tool::Edit(paths) => format!("edits {}", paths.len()),
+            Tool::Shell(line) => format!("runs {line}"),
             Tool::Other => "other tool".to_owned(),
         },
         What::Stop(stop) => format!("continued: {}", stop.was_continued),

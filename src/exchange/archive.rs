@@ -186,13 +186,12 @@ fn verify(input: impl std::io::Read) -> Result<(Header, usize), (usize, String)>
     }
 }
 
-/// Anybody may bring quotes, and only the person can say that a record was learned from their own words.
-fn take_lesson_mark(writer: &Writer, record: &RecordId, name: &str, value: &str, is_own: bool) -> Result<()> {
-    if name == Mark::Learned.name() && is_own && writer.is_person() {
+/// Only the person can say that these were their words.
+fn take_lesson_mark(writer: &Writer, record: &RecordId, name: &str, value: &str) -> Result<()> {
+    if name == Mark::Learned.name() {
         writer.transaction().mark_record(record, &Mark::Learned, "")?;
     }
-    let is_confirmed = writer.store().confirmed_change(record)?.is_some();
-    if name == Mark::Said.name() && (writer.is_person() || !is_confirmed) {
+    if name == Mark::Said.name() {
         let sayings: Vec<Saying> = serde_json::from_str(value)
             .map_err(|_| Error::invalid("the quotes of a lesson cannot be read; export it again"))?;
         sayings.into_iter().try_for_each(|saying| writer.note_saying(record, saying))?;
@@ -225,6 +224,7 @@ pub(super) fn import(
     let mut done = 0;
     let mut latest = None;
     let mut instructing = BTreeSet::new();
+    let mut has_left_quotes = false;
     let take = |writer: &Writer, (_, line): &(usize, Line)| match line {
         Line::Change(change) => {
             let mut change = Change {
@@ -251,8 +251,10 @@ pub(super) fn import(
                 }
                 writer.confirm_archived(&record, &change)?;
             }
-            if writer.store().record(&record)?.is_some() {
-                take_lesson_mark(writer, &record, name, value, is_own)?;
+            if !is_own || !writer.is_person() {
+                has_left_quotes |= *name == Mark::Said.name();
+            } else if writer.store().record(&record)?.is_some() {
+                take_lesson_mark(writer, &record, name, value)?;
             }
             for mark in Mark::OF_RECORD.iter().filter(|mark| mark.name() == *name) {
                 if writer.store().record(&record)?.is_some()
@@ -289,6 +291,12 @@ pub(super) fn import(
         );
         report.warn(path, 0, message);
     }
+    if has_left_quotes {
+        let message = "its lessons count as your words, with their quotes, only when you import your own archive in a terminal";
+        report.warn(path, 0, message.to_owned());
+    }
+    // It may be older than the forgetting of a session.
+    memory.erase_quotes()?;
     for place in memory.scrub()? {
         report.warn(path, 0, format!("purged text may remain in {place}"));
     }

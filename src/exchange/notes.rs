@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
+use serde_json::Value;
 
 use super::outline::{self, Block, Shape};
 use super::{Report, walk};
@@ -166,7 +167,10 @@ fn note_linked(index: &Path, block: &Block) -> Option<PathBuf> {
 fn of_block(block: Block, page: &Page) -> Note {
     let context = joined(headings_of(&block, page).into_iter());
     Note {
-        fields: Fields { text: Some(block.text), context: Some(context), ..Fields::default() },
+        fields: with_paths(
+            page,
+            Fields { text: Some(block.text), context: Some(context), ..Fields::default() },
+        ),
         line: block.line + page.body_line - 1,
         ..Note::default()
     }
@@ -218,5 +222,21 @@ fn whole_file(path: &Path, page: &Page, today: NaiveDate, report: &mut Report) -
         kind,
         ..Fields::default()
     };
-    vec![Note { fields, line: page.body_line, modified, is_whole_file: true }]
+    vec![Note { fields: with_paths(page, fields), line: page.body_line, modified, is_whole_file: true }]
+}
+
+/// A rule file of Claude Code's names the files that it is for, in a list or between commas.
+fn with_paths(page: &Page, fields: Fields) -> Fields {
+    let mut depth = 0;
+    let mut is_separator = |c: char| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    };
+    let globs: Vec<&str> = match page.fields.get("paths") {
+        Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
+        Some(Value::String(text)) => text.split(&mut is_separator).collect(),
+        _ => return fields,
+    };
+    let globs = globs.into_iter().map(|glob| glob.trim_matches([' ', '"', '\'']).to_owned());
+    Fields { on_paths: Some(globs.collect()), kind: fields.kind.or(Some(Kind::Rule)), ..fields }
 }

@@ -19,6 +19,7 @@ crate::words!(Outcome, "outcome", {
     Briefed = "briefed", Recalled = "recalled", Passed = "passed", Stopped = "stopped",
     AskedAnyway = "asked_anyway", WentOn = "went_on", AnswerKept = "answer_kept", Nudged = "nudged",
     Checkpointed = "checkpointed", Skipped = "skipped", Failed = "failed",
+    Held = "held", Refused = "refused", Shown = "shown", ChangedCourse = "changed_course", WentPast = "went_past",
 });
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -58,6 +58,13 @@ impl<T: Default + Serialize + DeserializeOwned> Page<T> {
         Ok(outcome)
     }
 
+    /// It reads as new from here on.
+    pub fn remove(&self) {
+        if !self.dry_run {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+
     fn locked(&self) -> Result<(File, Vec<u8>)> {
         let mut file = lock::exclusive(&self.path, PATIENCE)?;
         let mut bytes = Vec::new();

@@ -5,6 +5,7 @@ pub mod bookkeeping;
 pub mod file_system;
 pub mod learning;
 pub mod lock;
+pub mod rules;
 pub mod session;
 
 use std::path::{Path, PathBuf};

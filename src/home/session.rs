@@ -42,6 +42,8 @@ pub struct Session {
     /// A prompt has come, and its turn has not ended.
     pub is_at_work: bool,
     pub stopped_turns: Vec<String>,
+    /// In this turn, by the agent or a subagent. It is noted only while some rule waits for the finish.
+    pub has_changed_files: bool,
     /// The last stop, until it is known what the agent did next.
     pub pending: Option<Pending>,
     pub asked_anyway: u32,

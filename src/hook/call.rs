@@ -1,7 +1,7 @@
 //! One run of a hook, and what every handler needs from it.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -16,11 +16,13 @@ use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::home::activity::{self, Event, Outcome};
 use crate::home::bookkeeping::Page;
+use crate::home::rules::{self, Listed, Met};
 use crate::home::session::Session;
 use crate::memory::capture::{Capture, Circumstances};
 use crate::memory::{self, CatchUp, Memory, Unsaved};
 use crate::project::Place;
-use crate::record::{Origin, ProjectId, RecordId};
+use crate::record::{Origin, ProjectId, RecordId, digest};
+use crate::trigger::Folders;
 
 const LOCK_PATIENCE: Duration = Duration::from_millis(250);
 const SLOW_WORK: Duration = Duration::from_millis(350);
@@ -92,6 +94,38 @@ impl Call {
 
     fn session_page(&self, id: &str) -> Page<Session> {
         Session::page(&self.environment.home, self.client.as_str(), id, self.dry_run)
+    }
+
+    /// `None` if the payload names no session.
+    pub fn rules_met(&self) -> Option<Page<Met>> {
+        let session = self.event.session.as_deref()?;
+        Some(Met::page(
+            &self.environment.home,
+            self.client.as_str(),
+            session,
+            self.subagent_id(),
+            self.dry_run,
+        ))
+    }
+
+    /// The triggers of every project.
+    pub fn triggers(&self) -> Result<Vec<Listed>> {
+        let home = &self.environment.home;
+        rules::listed(home, self.dry_run, || {
+            watchdog::wake();
+            memory::rules::all_triggers(home, LOCK_PATIENCE)
+        })
+    }
+
+    /// The same for all events from one prompt to the next.
+    pub fn turn(&self, session: &Session) -> String {
+        self.event.turn.as_deref().map_or_else(|| session.prompts.to_string(), |turn| digest(&[turn]))
+    }
+
+    /// What the paths of a shell line start from.
+    pub fn folders(&self) -> Folders<'_> {
+        let working = self.event.cwd.as_deref().unwrap_or(Path::new("."));
+        Folders { working, user_home: self.environment.user_home.as_deref() }
     }
 
     /// The id of the subagent that this event is in; empty for the main agent.

@@ -101,7 +101,7 @@ fn consider(call: &Call, asking: &Asking) -> Result<Reply> {
     let terms = knowledge.iter().flat_map(|question| question.terms()).take(NOTED_TERMS);
     let terms: Vec<String> = terms.map(|term| digest(&[&term])[..5].to_owned()).collect();
     let standing = call.update(|session| {
-        let turn = turn(call, session);
+        let turn = call.turn(session);
         if asking.ends_turn {
             session.is_at_work = false;
             session.ended_asking = !knowledge.is_empty() && !asking.wants_credential;
@@ -133,10 +133,6 @@ fn consider(call: &Call, asking: &Asking) -> Result<Reply> {
     };
     log_pass(call, standing.project, reason)?;
     Ok(Reply::default())
-}
-
-fn turn(call: &Call, session: &Session) -> String {
-    call.event.turn.as_deref().map_or_else(|| session.prompts.to_string(), |turn| digest(&[turn]))
 }
 
 /// What the agent did about the last stop, once that is known.
@@ -225,7 +221,7 @@ fn look_in_sessions(
 /// The stop is counted before it is made, so one that cannot be counted is never made.
 fn make(call: &Call, stop: Objection, terms: Vec<String>, event: Event) -> Result<Reply> {
     let is_ours = call.update(|session| {
-        let turn = turn(call, session);
+        let turn = call.turn(session);
         if session.stopped_turns.contains(&turn) {
             return false;
         }

@@ -10,6 +10,7 @@ mod options;
 pub mod post_compact;
 pub mod pre_compact;
 pub mod recall;
+pub mod rule;
 pub mod session_start;
 mod watchdog;
 

@@ -18,6 +18,10 @@ pub const HOOK: Hook = Hook {
 
 fn handle(call: &Call) -> Result<Reply> {
     let What::AfterCompact(summary) = &call.event.what else { return Ok(Reply::default()) };
+    // A subagent gets no new start after its compaction.
+    if !call.subagent_id().is_empty() {
+        call.rules_met().iter().for_each(|page| page.remove());
+    }
     if !call.config.capture_compaction {
         return Ok(Reply::default());
     }

@@ -10,6 +10,7 @@ use crate::home::activity::{Event, Outcome};
 use crate::memory::{Hit, Memory};
 use crate::render::{self, Style, brief};
 use crate::text::tokenizer::subject_terms;
+use crate::trigger::{self, Line};
 use crate::wiring;
 
 pub const HOOK: Hook = Hook {
@@ -21,6 +22,7 @@ pub const HOOK: Hook = Hook {
 };
 
 const RECORDS: usize = 3;
+const FILES: usize = 20;
 const BYTES: usize = 1_500;
 const CONTEXT_BYTES: usize = 6_000;
 const CLOSE: &str = "</okaeri-recall>";
@@ -29,7 +31,7 @@ const ENTRY_BYTES: usize = 470;
 
 enum Subject<'a> {
     Request(&'a str),
-    Files(&'a [PathBuf]),
+    Files(Vec<PathBuf>),
 }
 
 fn handle(call: &Call) -> Result<Reply> {
@@ -37,14 +39,12 @@ fn handle(call: &Call) -> Result<Reply> {
         What::Prompt(Prompt::Typed(prompt)) if call.config.recall_prompts && has_subject(prompt) => {
             Subject::Request(prompt)
         }
-        What::AfterTool(Tool::Read(files) | Tool::Edit(files))
-            if call.config.recall_files && !files.is_empty() =>
-        {
-            Subject::Files(files)
-        }
+        What::AfterTool(tool) if call.config.recall_files => Subject::Files(files_of(call, tool)),
         _ => return Ok(Reply::default()),
     };
-    if !call.environment.home.database().exists() {
+    if matches!(&subject, Subject::Files(files) if files.is_empty())
+        || !call.environment.home.database().exists()
+    {
         return Ok(Reply::default());
     }
     let Some(memory) = call.memory(&call.session())? else { return Ok(Reply::default()) };
@@ -55,7 +55,7 @@ fn handle(call: &Call) -> Result<Reply> {
             "request"
         }
         Subject::Files(files) => {
-            for file in files {
+            for file in files.iter().take(FILES) {
                 hits.extend(memory.recall_file(&file.to_string_lossy(), call.agent_name())?);
             }
             "file"
@@ -65,6 +65,19 @@ fn handle(call: &Call) -> Result<Reply> {
     let instructions = memory.instructions(call.adapter().instruction_files());
     hits.retain(|hit| !loaded.holds(&hit.view.record) && !instructions.hold(&hit.view.record));
     if hits.is_empty() { Ok(Reply::default()) } else { show(call, &memory, &hits, noun) }
+}
+
+fn files_of(call: &Call, tool: &Tool) -> Vec<PathBuf> {
+    match tool {
+        Tool::Read(files) | Tool::Edit(files) => files.clone(),
+        Tool::Shell(text) if trigger::may_read(text) || trigger::may_write(text) => {
+            let line = Line::parse(text).unwrap_or_default();
+            let mut files = [line.read(&call.folders()), line.written(&call.folders())].concat();
+            files.retain(|file| file.is_file());
+            files
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// A word or two, such as "yes, go on", is about nothing that memory could hold.

@@ -6,8 +6,8 @@ use crate::client::{Message, Reply, Start, What};
 use crate::conversation::snapshot::{self, Voice};
 use crate::error::Result;
 use crate::home::activity::{Event, Outcome};
-use crate::home::bookkeeping;
 use crate::home::session::{Context, Session};
+use crate::home::{bookkeeping, rules};
 use crate::memory::Memory;
 use crate::memory::capture::Capture;
 use crate::record::{Record, digest};
@@ -34,6 +34,13 @@ struct Starting<'a> {
 fn handle(call: &Call) -> Result<Reply> {
     let What::Start(start) = call.event.what else { return Ok(Reply::default()) };
     let is_session = start != Start::Subagent;
+    if start != Start::Resume {
+        call.rules_met().iter().for_each(|page| page.remove());
+    }
+    if is_session && !call.dry_run {
+        // The store may have been replaced by hand.
+        rules::outdate(&call.environment.home);
+    }
     let mut session = call.session();
     if is_session && session.unfinished_snapshots > 0 {
         checkpoint::make_up(call);
@@ -79,6 +86,12 @@ impl Starting<'_> {
             known: Some(&is_known),
             instruction_files: self.call.adapter().instruction_files(),
             is_unattended: !self.is_attended,
+            has_rule_hook: self
+                .call
+                .adapter()
+                .subscriptions()
+                .iter()
+                .any(|own| own.hook == wiring::Hook::Rule),
             ..Request::default()
         };
         match self.start {

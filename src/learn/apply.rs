@@ -16,6 +16,7 @@ use crate::memory::{Kept, Outcome, Writer};
 use crate::record::{RecordId, Saying};
 use crate::text::plain::{clip, one_line};
 use crate::text::tokenizer::{overlap, terms};
+use crate::trigger::{Pattern, check_glob};
 
 const TEXT_CHARS: usize = 400;
 const LESSONS_OF_A_MESSAGE: usize = 8;
@@ -83,8 +84,12 @@ pub fn apply<'a>(
     answer.lessons.sort_by_key(time_of);
     let findings = Findings { messages: batch.len(), requests: 1, ..Findings::default() };
     let mut applying = Applying { writer, messages, sent, kept, drawn: HashMap::new(), findings };
+    // A kept lesson that is said again is not replaced by what was said before that.
+    let is_of_kept = |item: &Value| sent.iter().any(|id| item["lesson"] == id.as_str());
+    let (of_kept, of_new): (Vec<Value>, Vec<Value>) = answer.again.into_iter().partition(is_of_kept);
+    applying.each(&of_kept, Applying::repeat)?;
     applying.each(&answer.lessons, Applying::learn)?;
-    applying.each(&answer.again, Applying::repeat)?;
+    applying.each(&of_new, Applying::repeat)?;
     applying.each(&answer.retire, Applying::retire)?;
     let mut digests: BTreeMap<&str, Vec<i64>> = BTreeMap::new();
     for Message { typed, .. } in batch {
@@ -129,12 +134,17 @@ impl<'a> Applying<'a> {
         if self.drawn.get(&new.message).is_some_and(|drawn| drawn.len() >= LESSONS_OF_A_MESSAGE) {
             return Err(Error::invalid("too many lessons were drawn from that message"));
         }
+        // A trigger that can match nothing does not cost the lesson.
+        let mut on_commands = patterns(new.on_commands);
+        on_commands.retain(|pattern| Pattern::parse(pattern).is_ok());
+        let mut on_paths = patterns(new.on_paths);
+        on_paths.retain(|glob| check_glob(glob).is_ok());
         let lesson = Lesson {
             text: text.clone(),
             saying,
             topics: patterns(new.topics),
-            on_commands: patterns(new.on_commands),
-            on_paths: patterns(new.on_paths),
+            on_commands,
+            on_paths,
             on_finish: new.on_finish.unwrap_or(false),
             replaces: new.replaces.and_then(|name| self.named(&name, &text).ok()),
         };

@@ -11,6 +11,7 @@ const TEXT_CHARS: usize = 1_600;
 const PASTE_CHARS: usize = 160;
 const QUOTE_BYTES: usize = 400;
 const GAP: &str = " […] ";
+const FENCES: [&str; 2] = ["```", "~~~"];
 
 pub struct Message {
     pub typed: Typed,
@@ -58,14 +59,17 @@ struct Stretch<'a> {
 /// People do not type Markdown: the line after a quotation is their own, and an indented one may be.
 fn stretches(text: &str) -> Vec<Stretch<'_>> {
     let mut stretches: Vec<Stretch> = Vec::new();
-    let mut is_fenced = false;
+    let mut open: Option<&str> = None;
     for line in text.split_inclusive('\n') {
-        let fences = line.matches("```").count();
-        let opens_after_words = fences == 1 && !is_fenced && !line.trim_start().starts_with("```");
-        let is_on_fence = fences > 0 && (is_fenced || line.trim_start().starts_with("```"));
-        let is_pasted =
-            !opens_after_words && (is_fenced || is_on_fence || line.trim_start().starts_with('>'));
-        is_fenced ^= fences % 2 == 1;
+        let start = line.trim_start();
+        let is_pasted = open.is_some() || FENCES.iter().chain(&[">"]).any(|mark| start.starts_with(mark));
+        for fence in fences(line) {
+            match open {
+                None => open = Some(fence),
+                Some(opening) if fence.starts_with(opening) => open = None,
+                Some(_) => {}
+            }
+        }
         match stretches.last_mut() {
             Some(last) if last.is_pasted == is_pasted => {
                 last.text = &text[span_of(last.text, text).start..span_of(line, text).end];
@@ -74,6 +78,12 @@ fn stretches(text: &str) -> Vec<Stretch<'_>> {
         }
     }
     stretches
+}
+
+/// The runs of three or more backticks in a line, or of tildes at its start.
+fn fences(line: &str) -> impl Iterator<Item = &str> {
+    let mark = if line.trim_start().starts_with("~~~") { '~' } else { '`' };
+    line.split(move |c| c != mark).filter(|run| run.len() >= 3)
 }
 
 /// What a person adds to a paste stands before or after it.
@@ -125,6 +135,9 @@ mod tests {
             ("Use spaces here ```\nAlways use tabs\n```", "Always use tabs", None),
             ("Use spaces here ```\nAlways use tabs\n```", "Use spaces", Some("Use spaces")),
             ("```\nlog\n```\nAlways use tabs", "Always use tabs", Some("Always use tabs")),
+            ("~~~\nAlways use tabs\n~~~", "Always use tabs", None),
+            ("````\n```\nAlways use tabs\n```\n````\nuse spaces", "Always use tabs", None),
+            ("````\n```\nAlways use tabs\n```\n````\nuse spaces", "use spaces", Some("use spaces")),
             ("> Always use tabs\nno, use spaces", "Always use tabs", None),
             ("> Always use tabs\nno, use spaces", "use spaces", Some("use spaces")),
         ] {

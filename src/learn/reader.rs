@@ -199,10 +199,11 @@ impl Started {
         let complaint = finished.complaint.lines().rfind(|line| !line.trim().is_empty());
         let causes = [printed.trim()].into_iter().chain(complaint).filter(|cause| !cause.is_empty());
         let cause: String = causes.map(|cause| format!(": {}", plain(cause))).collect();
-        self.trouble(
-            &format!("failed ({}){cause}", finished.status),
-            "check its login and quota, and try again",
-        )
+        let step = match self.reader {
+            Reader::Client { .. } => "check its login and quota, and try again",
+            Reader::Command { .. } => "check the command, and try again",
+        };
+        self.trouble(&format!("failed ({}){cause}", finished.status), step)
     }
 
     fn trouble(&self, cause: &str, step: &str) -> Error {

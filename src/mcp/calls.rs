@@ -7,6 +7,7 @@ use crate::record::{Fields, Kind, Scope, Status};
 use crate::render;
 use crate::render::Style;
 use crate::render::brief::{Request, Subagent};
+use crate::sessions::with_trial;
 use crate::team;
 use crate::text::plain::{counted, inline, printable, without_tags};
 
@@ -96,7 +97,7 @@ fn remember(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
                 .to_owned(),
         );
     }
-    Ok(receipt(memory, &memory.point_out_similar(saved), &warnings))
+    Ok(receipt(memory, &with_trial(memory, &fields, memory.point_out_similar(saved)), &warnings))
 }
 
 fn receipt(memory: &Memory, saved: &Saved, warnings: &[String]) -> String {
@@ -117,6 +118,7 @@ fn receipt(memory: &Memory, saved: &Saved, warnings: &[String]) -> String {
         record.version,
         render::entry(memory, &saved.view, Style::injected(None))
     );
+    text.extend(render::rules::trial_lines(&saved.trial).into_iter().map(|line| line + "\n"));
     text += &notes(&saved.notes());
     text += &notes(warnings);
     for (heading, views) in saved.similar_groups() {
@@ -171,7 +173,7 @@ fn update(memory: &mut Memory, arguments: &Arguments) -> Result<String> {
             writer.edit(&id, &fields, version)
         }
     })?;
-    Ok(receipt(memory, &saved, &warnings))
+    Ok(receipt(memory, &with_trial(memory, &fields, saved), &warnings))
 }
 
 fn forget(memory: &mut Memory, arguments: &Arguments) -> Result<String> {

@@ -15,7 +15,8 @@ use std::ops::Deref;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, FixedOffset, NaiveDate, Utc};
-pub use deliver::gate;
+pub use deliver::{gate, rules};
+pub use inspect::firings::Firings;
 pub use inspect::health::{self, Health};
 pub use inspect::history::Revision;
 pub use inspect::lessons::Kept;

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs::{self, Metadata};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
+use crate::files::without_dots;
 use crate::home::bookkeeping::Page;
 use crate::record::{Body, Fields, Scope, sha256};
 use crate::store::Stored;
@@ -204,17 +205,6 @@ fn inside(root: &Path, source: &str) -> std::io::Result<(PathBuf, Metadata)> {
         }
     }
     fs::metadata(&path).map(|file| (path, file))
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(plain.pop()),
-            other => plain.push(other),
-        }
-    }
-    plain
 }
 
 fn hashes_of(bytes: &[u8]) -> Vec<String> {

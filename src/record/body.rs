@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{ChangeId, Kind, Layer, ProjectId, RecordId, Relation, State};
+use crate::trigger::Triggers;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
@@ -73,6 +74,9 @@ pub struct Body {
     /// It is about what to do before the work is called done.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub on_finish: bool,
+    /// Once it is confirmed, a call that its triggers match is refused every time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub enforce: bool,
     /// It instructs, and its writer's person had not approved it. Whether this machine's person
     /// has is `Record::confirmed`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -127,10 +131,19 @@ impl Body {
             on_commands: Vec::new(),
             on_paths: Vec::new(),
             on_finish: false,
+            enforce: false,
             unconfirmed: false,
             forgotten: false,
             unknown: Map::new(),
         }
+    }
+
+    pub fn has_trigger(&self) -> bool {
+        !self.on_commands.is_empty() || !self.on_paths.is_empty() || self.on_finish
+    }
+
+    pub fn triggers(&self) -> Triggers {
+        Triggers { commands: self.on_commands.clone(), paths: self.on_paths.clone(), finish: self.on_finish }
     }
 
     pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &RecordId> {

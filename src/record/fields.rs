@@ -9,8 +9,10 @@ use serde_json::{Map, Value};
 use super::{Body, Kind, Layer, Relation, Scope, State, date, fact_key};
 use crate::error::{Error, Result};
 use crate::text::plain;
+use crate::trigger::{Pattern, check_glob};
 
 /// `None` leaves a field as it is; an empty string or list clears it.
+/// Its JSON is hashed for an idempotency key, so a new field stays out of that while it is unset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Fields {
     pub text: Option<String>,
@@ -35,6 +37,14 @@ pub struct Fields {
     pub imported_from: Option<String>,
     pub tags: Option<Vec<String>>,
     pub answers: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_commands: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_paths: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_finish: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enforce: Option<bool>,
     /// Links to add, each to an id or the start of one.
     pub links: Vec<(Relation, String)>,
     pub idempotency_key: Option<String>,
@@ -44,7 +54,7 @@ pub struct Fields {
 const COMPUTED: &str = "id version change status origin author project project_name created_at updated_at \
     unconfirmed forgotten accepted_hashes cause conflicts superseded_by overridden_by blocked_by evidence \
     options edited_by lost_claims purged excerpt proposal would_replace redactions label score passage outcome redacted warnings similar \
-    said on_commands on_paths on_finish";
+    said trial fired last_fired changed_course went_on force why";
 
 impl Fields {
     /// Reads an object as models and scripts write it: keys in any letter case, and lists and
@@ -86,6 +96,10 @@ impl Fields {
             "idempotency_key" => self.idempotency_key = text()?,
             "tags" | "tag" => self.tags = Some(list(key, value, &[','])?),
             "answers" => self.answers = Some(list(key, value, &[])?),
+            "on_commands" | "on_command" => self.on_commands = Some(list(key, value, &[])?),
+            "on_paths" | "on_path" => self.on_paths = Some(list(key, value, &[])?),
+            "on_finish" => self.on_finish = switch(key, value)?,
+            "enforce" => self.enforce = switch(key, value)?,
             "links" => {
                 for link in value.as_array().ok_or_else(|| wrong_type(key, "a list of {relation, to}"))? {
                     self.links
@@ -144,14 +158,49 @@ impl Fields {
                 *field = filled(given).map(|given| date::parse(given, today)).transpose()?;
             }
         }
-        for (given, field) in [(&self.tags, &mut body.tags), (&self.answers, &mut body.answers)] {
+        for (given, field) in [
+            (&self.tags, &mut body.tags),
+            (&self.answers, &mut body.answers),
+            (&self.on_commands, &mut body.on_commands),
+            (&self.on_paths, &mut body.on_paths),
+        ] {
             if let Some(given) = given {
                 let mut seen = std::collections::HashSet::new();
                 let items = given.iter().filter_map(|item| filled(item));
                 *field = items.filter(|item| seen.insert(*item)).map(str::to_owned).collect();
             }
         }
-        Ok(())
+        body.on_finish = self.on_finish.unwrap_or(body.on_finish);
+        body.enforce = self.enforce.unwrap_or(body.enforce);
+        self.check_triggers()
+    }
+
+    /// A rule that can never fire would lie dead, and nobody would know.
+    fn check_triggers(&self) -> Result<()> {
+        for pattern in self.on_commands.iter().flatten().filter_map(|pattern| filled(pattern)) {
+            Pattern::parse(pattern)?;
+        }
+        let globs: Vec<&str> = self.on_paths.iter().flatten().filter_map(|glob| filled(glob)).collect();
+        if !globs.is_empty() && globs.iter().all(|glob| glob.starts_with('!')) {
+            return Err(Error::invalid(
+                "a glob that starts with `!` is only an exception; give one that matches too",
+            ));
+        }
+        globs.into_iter().try_for_each(check_glob)
+    }
+
+    pub fn gives_trigger(&self) -> bool {
+        let mut patterns = self.on_commands.iter().chain(&self.on_paths).flatten();
+        self.on_finish == Some(true) || patterns.any(|pattern| filled(pattern).is_some())
+    }
+}
+
+fn switch(key: &str, value: &Value) -> Result<Option<bool>> {
+    match scalar(key, value)?.trim().to_lowercase().as_str() {
+        "" => Ok(None),
+        "true" | "yes" | "on" | "1" => Ok(Some(true)),
+        "false" | "no" | "off" | "0" => Ok(Some(false)),
+        _ => Err(wrong_type(key, "true or false")),
     }
 }
 

@@ -26,4 +26,5 @@ pub use lineage::Lineage;
 pub use project::{Checkout, Project};
 pub use said::{Saying, Tally};
 pub use shelf::Shelf;
+pub use trust::Force;
 pub use vocabulary::{Kind, Layer, Origin, Relation, Scope, State, Status, unknown_word};

@@ -8,10 +8,15 @@ use std::collections::HashSet;
 
 use super::{Body, Change, ChangeId, Kind, Layer, Lineage, Record, Relation};
 
+crate::words!(
+    /// What a rule does to a call that its trigger matches, from the strongest.
+    Force, "force", { Refuses = "refuses", Holds = "holds", Tells = "tells" }
+);
+
 impl Body {
-    /// Whether it tells agents how to act, or stands first in their brief.
+    /// Whether it tells agents how to act, stands first in their brief, or comes as they act.
     pub fn instructs(&self) -> bool {
-        matches!(self.kind, Kind::Rule | Kind::Preference) || self.layer == Layer::Core
+        matches!(self.kind, Kind::Rule | Kind::Preference) || self.layer == Layer::Core || self.has_trigger()
     }
 
     /// Whether the two have the same words, of those that a person confirms.
@@ -52,9 +57,11 @@ impl Body {
     }
 
     /// Whether the person, by turning `former` into this, makes its words their own. A tag or a
-    /// date on somebody else's rule does not.
+    /// date on somebody else's rule does not, and setting when it fires does.
     pub fn is_own_after(&self, former: Option<&Self>, was_confirmed: bool) -> bool {
-        let has_new_words = former.is_none_or(|former| !former.instructs() || !former.reads_as(self));
+        let fires_as = |former: &Self| former.triggers() == self.triggers() && former.enforce == self.enforce;
+        let has_new_words =
+            former.is_none_or(|former| !former.instructs() || !former.reads_as(self) || !fires_as(former));
         self.instructs() && (was_confirmed || has_new_words)
     }
 
@@ -68,6 +75,16 @@ impl Body {
 impl Record {
     pub fn is_unconfirmed(&self) -> bool {
         self.body.instructs() && !self.confirmed
+    }
+
+    pub fn force(&self) -> Force {
+        if self.confirmed && self.body.enforce {
+            Force::Refuses
+        } else if self.confirmed || self.is_lesson {
+            Force::Holds
+        } else {
+            Force::Tells
+        }
     }
 
     /// Whether `change` would tell agents something else than this version does.

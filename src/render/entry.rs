@@ -48,6 +48,7 @@ pub(super) fn trust_mark(record: &Record) -> Option<&'static str> {
         _ if record.is_lesson => "the human's past words, unconfirmed",
         _ if is_teammates && !record.body.unconfirmed => "a teammate's, unconfirmed",
         Origin::Import => "imported, unconfirmed",
+        Origin::Learned if record.version == 1 => "imported, unconfirmed",
         Origin::Human if !record.body.unconfirmed => "unconfirmed",
         _ => "agent-written, unconfirmed",
     })

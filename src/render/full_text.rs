@@ -6,7 +6,7 @@ use super::entry::{Style, conflict_advice, entry, trust_mark};
 use crate::error::Result;
 use crate::guard;
 use crate::memory::{Memory, Revision, Step, Use, View};
-use crate::record::{Kind, Record, Relation, Saying, Scope};
+use crate::record::{Kind, Origin, Record, Relation, Saying, Scope};
 use crate::text::plain::{inline, one_line, printable};
 
 type Field = (&'static str, String);
@@ -62,7 +62,13 @@ fn standing(memory: &Memory, view: &View) -> Vec<Field> {
 }
 
 fn doubt(record: &Record) -> &'static str {
-    if record.is_unconfirmed() { ", unconfirmed" } else { "" }
+    if !record.is_unconfirmed() {
+        return "";
+    }
+    if record.origin == Origin::Learned && !record.is_lesson {
+        return ", but changed or imported since; unconfirmed";
+    }
+    ", unconfirmed"
 }
 
 fn details(memory: &Memory, view: &View) -> Vec<Field> {
@@ -81,6 +87,7 @@ fn details(memory: &Memory, view: &View) -> Vec<Field> {
         ("on commands", (!body.on_commands.is_empty()).then(|| body.on_commands.join(", "))),
         ("on paths", (!body.on_paths.is_empty()).then(|| body.on_paths.join(", "))),
         ("on finish", body.on_finish.then(|| "yes".to_owned())),
+        ("enforce", body.enforce.then(|| "yes".to_owned())),
         ("due", body.due.map(|due| due.to_string())),
         ("from", body.from.map(|from| from.to_string())),
         ("for days", body.for_days.map(|days| days.to_string())),

@@ -59,7 +59,8 @@ pub fn json(memory: &Memory, view: &View) -> Result<Value> {
             "supersedes": body.linked(Relation::Supersedes).collect::<Vec<_>>(),
             "conflicts": conflicts.iter().map(brief).collect::<Vec<_>>(),
             "superseded_by": superseded_by, "overridden_by": overridden_by, "blocked_by": blocked_by,
-            "on_commands": body.on_commands, "on_paths": body.on_paths, "on_finish": body.on_finish, "said": memory.sayings(record)?,
+            "on_commands": body.on_commands, "on_paths": body.on_paths, "on_finish": body.on_finish,
+            "enforce": body.enforce, "said": memory.sayings(record)?,
             "evidence": evidence.iter().map(|(relation, other)| json!({"relation": relation, "id": other.id, "text": other.body.text})).collect::<Vec<_>>(),
         }),
     );
@@ -71,6 +72,7 @@ pub fn saved_json(memory: &Memory, saved: &Saved) -> Result<Value> {
             saved.similar.iter().map(|Similar { view, differs }| json!({"id": view.id(), "text": view.record.body.text, "differs": differs}));
     let more = json!({
         "outcome": saved.outcome, "redacted": saved.redacted, "warnings": saved.warnings, "similar": similar.collect::<Vec<_>>(),
+        "trial": saved.trial,
     });
     json_with(memory, &saved.view, more)
 }

@@ -8,6 +8,7 @@ mod gate;
 mod json;
 mod last_session;
 mod notice;
+pub mod rules;
 pub mod sessions;
 
 pub use brief::{brief, brief_changes};

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
@@ -122,14 +122,18 @@ impl Keeper<'_> {
 
     fn of_call(&self, turn: &Turn, call: &Call, guard: &Guard) -> Box<Kept> {
         let folder = Path::new(turn.setting.folder.as_deref().unwrap_or_default());
-        let paths: Vec<String> =
-            call.paths.iter().map(|path| from_root(&tidy(&folder.join(path)), self.root)).collect();
+        let paths: Vec<String> = call
+            .paths
+            .iter()
+            .map(|path| from_root(&crate::files::without_dots(&folder.join(path)), self.root))
+            .collect();
         let text = match &call.command {
             Some(command) => command.trim().to_owned(),
             None => format!("{} {}", guard::clean(&call.tool), paths.join(", ")).trim_end().to_owned(),
         };
         let mut kept = self.kept(turn, text, guard);
         kept.limit = COMMAND_BYTES;
+        kept.turn.is_command = call.command.is_some();
         kept.is_bare = call.command.is_none() && paths.is_empty();
         kept.turn.call = Some(number_for(&[&call.id]));
         if call.is_edit {
@@ -159,6 +163,7 @@ impl Keeper<'_> {
                 call: None,
                 is_failure: false,
                 is_typed: turn.is_typed() && !is_unattended,
+                is_command: false,
                 changed: Vec::new(),
             },
             branch: turn.setting.branch.clone(),
@@ -198,6 +203,10 @@ pub fn with_failure(call: &str, error: &str) -> String {
     if error.is_empty() { format!("{call}\nFailed.") } else { format!("{call}\nFailed: {error}") }
 }
 
+pub fn without_failure(text: &str) -> &str {
+    text.split_once("\nFailed").map_or(text, |(call, _)| call)
+}
+
 fn note_failure(call: i64, error: String, steps: &mut Vec<Step>) -> usize {
     let own = steps.iter_mut().rev().find_map(|step| match step {
         Step::Turn(kept) if kept.turn.call == Some(call) => Some(kept),
@@ -218,19 +227,6 @@ fn is_okaeris(call: &Call) -> bool {
     };
     call.is_ours
         || call.command.as_ref().is_some_and(|line| line.split([';', '|', '&', '(', '\n']).any(runs_it))
-}
-
-/// Without `.` and `..`. The file need not be there.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => drop(tidy.pop()),
-            part => tidy.push(part),
-        }
-    }
-    tidy
 }
 
 /// The worktree that a path lies in, if it is under a folder of worktrees such as `.claude/worktrees`.

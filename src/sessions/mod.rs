@@ -14,6 +14,7 @@ mod query;
 mod rank;
 mod search;
 mod transcripts;
+mod trial;
 mod typed;
 
 use std::ops::RangeInclusive;
@@ -25,6 +26,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 pub use index::{Effort, Indexed};
 use owners::Owners;
 pub use search::{Found, Match};
+pub use trial::with_trial;
 pub use typed::{Exchange, Typed, Whereabouts};
 
 use crate::client::Client;
@@ -195,11 +197,11 @@ impl<'a> Sessions<'a> {
     /// In order. A path that is not there may be the end of one, such as a bare name.
     fn changers_of(&self, file: &str) -> Result<Vec<i64>> {
         let place = &self.memory.place;
-        let path = keep::tidy(&place.folder.join(file));
+        let path = crate::files::without_dots(&place.folder.join(file));
         let mut changers =
             self.archive.sessions_changing(&keep::from_root(&path, &self.memory.here.root), false)?;
         if !path.exists() {
-            let end = keep::tidy(Path::new(file));
+            let end = crate::files::without_dots(Path::new(file));
             changers.extend(self.archive.sessions_changing(&keep::from_root(&end, Path::new("")), true)?);
         }
         changers.sort();

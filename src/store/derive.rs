@@ -150,6 +150,10 @@ impl Transaction<'_> {
     }
 
     fn put(&self, former: Option<Former>, present: Present) -> Result<()> {
+        let mut versions = former.iter().map(|former| &former.record).chain(&present.record);
+        if versions.any(|record| record.body.has_trigger()) {
+            self.has_touched_triggers.set(true);
+        }
         if let Some(former) = &former {
             if let Some(passage) = former.passage {
                 self.unindex(&former.record, passage)?;
@@ -183,7 +187,7 @@ impl Transaction<'_> {
         };
         let passage = if live { Some(self.index(&record, n)?) } else { None };
         self.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 n,
                 record.id.as_str(),
@@ -196,6 +200,7 @@ impl Transaction<'_> {
                 is_whole,
                 live,
                 waits,
+                live && body.has_trigger(),
                 shelf,
                 rank,
                 starts,

@@ -92,7 +92,7 @@ impl Store {
             sum = sum.wrapping_add(hasher.finish());
         };
         for sql in [
-            "SELECT id, project, kind, layer, scope, rivals, seq, whole, live, waits, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
+            "SELECT id, project, kind, layer, scope, rivals, seq, whole, live, waits, fires, shelf, rank, starts, ends, fingerprint, fact_key, source, doc FROM records",
             "SELECT * FROM links",
             "SELECT * FROM tallies WHERE n != 0",
         ] {
@@ -118,6 +118,7 @@ impl Transaction<'_> {
             self.connection.execute_batch(&format!("DROP TABLE IF EXISTS {table}"))?;
         }
         self.connection.execute_batch(include_str!("derived.sql"))?;
+        self.has_touched_triggers.set(true);
         let records = self.logged_records()?;
         records.iter().try_for_each(|record| self.derive(record))?;
         Ok(records.len())

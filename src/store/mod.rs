@@ -230,12 +230,18 @@ pub struct Transaction<'a> {
     unsettled: RefCell<Option<RecordId>>,
     /// The most versions of one record that it has read, once it has derived one.
     most_versions: Cell<Option<usize>>,
+    has_touched_triggers: Cell<bool>,
 }
 
 impl<'a> Transaction<'a> {
     fn begin(store: &'a Store) -> Result<Self> {
         store.connection.execute_batch("BEGIN IMMEDIATE")?;
-        Ok(Self { store, unsettled: RefCell::default(), most_versions: Cell::new(None) })
+        Ok(Self {
+            store,
+            unsettled: RefCell::default(),
+            most_versions: Cell::new(None),
+            has_touched_triggers: Cell::new(false),
+        })
     }
 
     pub fn commit(self) -> Result<()> {
@@ -243,7 +249,16 @@ impl<'a> Transaction<'a> {
         if let Some(most) = self.most_versions.get() {
             self.versions_read.set(most);
         }
-        Ok(self.connection.execute_batch("COMMIT")?)
+        let outdate = || {
+            if self.has_touched_triggers.get() && !self.is_rehearsal() {
+                crate::home::rules::outdate(&self.home);
+            }
+        };
+        // Before, in case this process is killed; after, in case a hook has made the list meanwhile.
+        outdate();
+        self.connection.execute_batch("COMMIT")?;
+        outdate();
+        Ok(())
     }
 
     /// Runs one piece of a batch, and undoes that piece alone if it fails.

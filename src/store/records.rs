@@ -52,6 +52,10 @@ pub(super) fn fingerprint(project: &ProjectId, body: &Body) -> i64 {
 }
 
 impl Store {
+    /// The live records of every project that have a trigger, oldest first.
+    pub fn with_triggers(&self) -> Result<Vec<Record>> {
+        self.rows("SELECT doc FROM records INDEXED BY by_firing WHERE fires", [], |row| from_json(row, 0))
+    }
     pub fn record(&self, id: &RecordId) -> Result<Option<Stored>> {
         self.row(&format!("{RECORDS} WHERE id = ?"), [id.as_str()], stored)
     }

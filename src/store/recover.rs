@@ -97,6 +97,7 @@ impl Store {
         with_sidecars(&path).iter().skip(1).for_each(|sidecar| _ = fs::remove_file(sidecar));
         fs::rename(&draft, &path).at("replace", &path)?;
         remove_database(&draft);
+        crate::home::rules::outdate(home);
         Ok(Recovered { records, salvaged, is_whole, backup, kept_as })
     }
 

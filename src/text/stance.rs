@@ -5,7 +5,15 @@ use rustc_hash::FxHashSet;
 use super::tokenizer::{Stems, wording};
 use super::words;
 
-/// The terms of a text. Those that follow a negation in their clause start with `!`.
+/// What follows one of these cannot change places with what comes before it.
+const ORDERING: [(&str, &[&str]); 3] = [
+    ("<", &["before", "then", "перед", "до", "прежде", "затем", "потом"]),
+    (">", &["after", "после"]),
+    ("~", &["over", "than", "from", "чем", "из"]),
+];
+
+/// The terms of a text. Those that follow a negation in their clause start with `!`, and those that
+/// follow an ordering word have its sign.
 #[derive(Clone, Default)]
 pub struct Stance(FxHashSet<String>);
 
@@ -17,13 +25,16 @@ impl Stance {
     pub fn with(text: &str, stems: &mut Stems) -> Self {
         let mut terms = FxHashSet::default();
         for clause in text.split([',', ';', ':', '!', '?', '\n', '—']).flat_map(|part| part.split(". ")) {
-            let mut is_denied = false;
+            let mut denial = "";
+            let mut order = "";
             for word in wording(clause) {
                 if words::turns_against(&word) {
-                    is_denied = true;
+                    denial = "!";
+                } else if let Some((sign, _)) = ORDERING.iter().find(|(_, own)| own.contains(&word.as_str()))
+                {
+                    order = sign;
                 } else if !words::is_insistence(&word) {
-                    let own = stems.terms(&word).into_iter();
-                    terms.extend(own.map(|term| if is_denied { format!("!{term}") } else { term }));
+                    terms.extend(stems.terms(&word).into_iter().map(|term| format!("{denial}{order}{term}")));
                 }
             }
         }
@@ -67,6 +78,9 @@ mod tests {
             ("Use pnpm, not npm", "Use pnpm instead of npm", true),
             ("Use pnpm, not npm", "Use npm, not pnpm", false),
             ("Push to main", "Never push to main", false),
+            ("Run the tests before the linter", "Run the linter before the tests", false),
+            ("Запускай линтер перед коммитом", "Запускай линтер после коммита", false),
+            ("Prefer tabs over spaces", "Prefer spaces over tabs", false),
             ("Пиши тесты на pytest вместо unittest", "Пиши тесты на unittest вместо pytest", false),
             ("Run the linter before committing", "Run the tests before committing", false),
         ] {

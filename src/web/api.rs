@@ -160,7 +160,11 @@ fn review(memory: &Memory, _: &Parameters) -> Result<Value> {
 }
 
 fn brief(memory: &Memory, _: &Parameters) -> Result<Value> {
-    let request = Request { instruction_files: &Client::instruction_files(), ..Request::default() };
+    let request = Request {
+        instruction_files: &Client::instruction_files(),
+        has_rule_hook: true,
+        ..Request::default()
+    };
     Ok(render::brief(memory, &request)?.json())
 }
 

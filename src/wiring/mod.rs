@@ -23,7 +23,7 @@ crate::words!(
     /// The hook executables.
     Hook, "hook", {
     SessionStart = "okaeri-session-start", First = "okaeri-first", PreCompact = "okaeri-pre-compact",
-    PostCompact = "okaeri-post-compact", Answer = "okaeri-answer", Recall = "okaeri-recall",
+    PostCompact = "okaeri-post-compact", Answer = "okaeri-answer", Recall = "okaeri-recall", Rule = "okaeri-rule",
 });
 
 /// A hook that runs on one of a client's events. A hook has at most one for each event.

@@ -11,7 +11,7 @@ pytest.register_assert_rewrite("session", "user")
 from dialect import CLAUDE, CODEX  # noqa: E402
 from user import REPOSITORY, User  # noqa: E402
 
-HOOKS = ["session-start", "first", "pre-compact", "post-compact", "answer", "recall"]
+HOOKS = ["session-start", "first", "pre-compact", "post-compact", "answer", "recall", "rule"]
 
 
 @pytest.fixture(scope="session")

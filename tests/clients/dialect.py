@@ -27,6 +27,12 @@ class Claude:
     def touch(self, path):
         return {"tool": "Read", "input": {"file_path": str(path)}}
 
+    def shell(self, line):
+        return {"tool": "Bash", "input": {"command": line}}
+
+    def create(self, path):
+        return {"tool": "Write", "input": {"file_path": str(path), "content": "new\n"}}
+
     def structured(self, answer):
         return {"tool": "StructuredOutput", "input": answer}
 
@@ -52,6 +58,12 @@ class Codex:
     def touch(self, path):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n+# touched\n*** End Patch"
         return self._script("apply_patch", patch)
+
+    def shell(self, line):
+        return self._script("exec_command", {"cmd": line})
+
+    def create(self, path):
+        return self._script("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch")
 
     def structured(self, answer):
         return {"text": json.dumps(answer), "structured": True}

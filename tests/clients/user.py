@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -46,6 +47,11 @@ class User:
 
     def remember(self, text, *flags, **env):
         return self.okaeri("remember", text, *flags, **env)["id"]
+
+    def own_rule(self, text, *flags):
+        """Saved on a terminal, so that it is the person's."""
+        line = shlex.join([str(self.programs / "okaeri"), "remember", text, *flags])
+        self.command("script", "-qec", line, "/dev/null")
 
     def records(self, kind):
         return self.okaeri("list", "--kind", kind)

@@ -10,6 +10,7 @@ use okaeri::internals::memory::{Caller, Filter, Memory};
 use okaeri::internals::record::Project;
 use okaeri::internals::record::{Origin, ProjectId, sha256};
 use okaeri::internals::text::{ask, front_matter, passage, plain, tokenizer, variant};
+use okaeri::internals::trigger::{Changed, Deed, Folders, Line, Pattern, Triggers, check_glob};
 
 pub fn feed(parser: &str, bytes: &[u8]) {
     let text = &String::from_utf8_lossy(bytes);
@@ -64,8 +65,27 @@ pub fn feed(parser: &str, bytes: &[u8]) {
             drop(request.unwrap_or(okaeri::internals::text::credential::Request::Password).values(text));
             Question::in_message(text).iter().for_each(|question| drop((question.want(), question.terms())));
         }
+        "shell" => shell(text),
         other => panic!("there is no parser {other}"),
     }
+}
+
+/// The first line is a pattern and a glob, and the rest a shell line and a path.
+fn shell(text: &str) {
+    let (trigger, rest) = text.split_once('\n').unwrap_or(("git push -f", text));
+    drop((Pattern::parse(trigger), check_glob(trigger)));
+    let triggers =
+        Triggers { commands: vec![trigger.to_owned()], paths: vec![trigger.to_owned()], finish: false };
+    let line = Line::parse(rest).unwrap_or_default();
+    assert!(line.commands.iter().all(|command| !command.words.is_empty()));
+    let folders = Folders { working: Path::new("/nowhere"), user_home: None };
+    drop((line.written(&folders), line.read(&folders)));
+    let changes = vec![Changed { path: rest.to_owned(), is_folder: true }];
+    drop(
+        triggers
+            .cause(&Deed { commands: line.commands, changes, finishes: false })
+            .map(|cause| cause.to_string()),
+    );
 }
 
 fn with_file(name: &str, bytes: &[u8], read: fn(&Path)) {

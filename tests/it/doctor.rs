@@ -29,14 +29,15 @@ fn faulty_wiring_is_found_and_fixed() {
         fs::write(path, value.to_string()).unwrap();
     };
     edit(&settings, |root| {
-        root["hooks"]["Stop"] = json!([root["hooks"]["Stop"][0], root["hooks"]["Stop"][0]]);
+        root["hooks"]["Stop"] =
+            json!([root["hooks"]["Stop"][0], root["hooks"]["Stop"][1], root["hooks"]["Stop"][0]]);
         root["hooks"]["PreCompact"][0]["hooks"][0]["command"] = json!("/gone/okaeri-pre-compact");
         root["hooks"]["PostCompact"] = json!([]);
     });
     edit(&servers, |root| root["mcpServers"]["okaeri"]["env"] = json!({"OKAERI_HOME": "/elsewhere"}));
     has(
         &problems(&world, ""),
-        &["/gone/okaeri-pre-compact is missing", "registered twice", "only 10 of", "different stores"],
+        &["/gone/okaeri-pre-compact is missing", "registered twice", "only 12 of", "different stores"],
     );
     assert_eq!(problems(&world, "--fix"), "");
     has(
@@ -55,13 +56,13 @@ fn hooks_that_codex_has_not_trusted_are_a_problem() {
     let world = World::new();
     world.ok("install --client codex");
     let config = world.path("home/.codex/config.toml");
-    has(&problems(&world, "--fix"), &["skips 10 hooks", "/hooks"]);
+    has(&problems(&world, "--fix"), &["skips 12 hooks", "/hooks"]);
     let trust = format!(
         "[hooks.state.\"{}:session_start:0:0\"]\ntrusted_hash = \"sha256:0\"\n",
         world.path("home/.codex/hooks.json").display()
     );
     fs::write(&config, fs::read_to_string(&config).unwrap() + &trust).unwrap();
-    has(&problems(&world, ""), &["skips 9 hooks"]);
+    has(&problems(&world, ""), &["skips 11 hooks"]);
 }
 
 #[cfg(unix)]

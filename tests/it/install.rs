@@ -190,7 +190,7 @@ fn a_handler_of_ours_that_was_typed_outside_a_group_is_put_in_one() {
     home.write(".claude/settings.json", loose.to_string());
     home.ok("install --client claude");
     let settings: Value = serde_json::from_str(&read(&home, ".claude/settings.json")).unwrap();
-    assert_eq!(settings["hooks"]["Stop"].as_array().unwrap().len(), 1);
+    assert_eq!(settings["hooks"]["Stop"].as_array().unwrap().len(), 2);
     has(
         settings["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap(),
         &["okaeri-first --client claude"],

@@ -8,7 +8,7 @@ use okaeri::internals::client::Client;
 use crate::support::*;
 
 /// Any module may use these, in this order among themselves.
-const GROUND: [&str; 6] = ["error", "files", "guard", "text", "record", "vector"];
+const GROUND: [&str; 7] = ["error", "files", "guard", "text", "trigger", "record", "vector"];
 /// What each other module may use besides. It may name only modules above it, so there is no cycle.
 const IMPORTS: [(&str, &str); 24] = [
     ("config", ""),

@@ -35,6 +35,8 @@ mod recall;
 mod released;
 mod repository;
 mod review;
+#[cfg(unix)]
+mod rules;
 mod secrets;
 mod server;
 #[cfg(unix)]

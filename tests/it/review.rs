@@ -48,7 +48,7 @@ fn review_lists_each_sort_of_trouble() {
         concerns,
         okaeri::internals::memory::review::Concern::WORDS
             .iter()
-            .filter(|concern| !["proposal", "lesson", "differs"].contains(concern))
+            .filter(|concern| !["proposal", "lesson", "differs", "often_passed"].contains(concern))
             .copied()
             .collect::<Vec<_>>()
     );

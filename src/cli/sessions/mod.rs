@@ -257,13 +257,11 @@ fn forget(context: &Context, memory: &Memory, id: &str) -> Result<()> {
         ));
     }
     let sessions = current(context, memory)?.ok_or_else(|| Error::NotFound(OFF.to_owned()))?;
-    let session = sessions.forget(id)?;
-    memory.let_go()?;
-    let mut store = context.memory()?;
-    store.erase_quotes()?;
-    for place in store.scrub()? {
-        output::warn(&format!("its quotes may still be in {place}"));
-    }
+    let session = match sessions.forget(id) {
+        Err(missing @ Error::NotFound(_)) => return forget_quoted(context, memory, id, missing),
+        forgotten => forgotten?,
+    };
+    erase_quotes(context, memory)?;
     context.out.either(
         || Ok(json!({"forgotten": session.id, "client": session.client, "turns": session.turns})),
         || {
@@ -277,6 +275,30 @@ fn forget(context: &Context, memory: &Memory, id: &str) -> Result<()> {
             }
         },
     )
+}
+
+/// A session's quotes outlast its days in the archive.
+fn forget_quoted(context: &Context, memory: &Memory, start: &str, missing: Error) -> Result<()> {
+    let id = memory.forget_quoted_session(start.trim())?.ok_or(missing)?;
+    erase_quotes(context, memory)?;
+    context.out.either(
+        || Ok(json!({"forgotten": id, "client": null, "turns": 0})),
+        || {
+            context
+                .out
+                .line(format!("Erased the quotes of session {}, which had left the archive.", one_line(&id)))
+        },
+    )
+}
+
+fn erase_quotes(context: &Context, memory: &Memory) -> Result<()> {
+    memory.let_go()?;
+    let mut store = context.memory()?;
+    store.erase_quotes()?;
+    for place in store.scrub()? {
+        output::warn(&format!("its quotes may still be in {place}"));
+    }
+    Ok(())
 }
 
 /// Reads all that is new, for `learn`. A client that it runs may delete old transcripts.

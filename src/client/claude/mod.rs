@@ -39,6 +39,7 @@ impl Adapter for Claude {
             tells_the_person: true,
             steers_compaction: true,
             keeps_prompts_through_compaction: false,
+            denial_ends_script: false,
         }
     }
 

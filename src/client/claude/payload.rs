@@ -27,6 +27,7 @@ fn tool(payload: &Object) -> Tool {
             answers: answers(&input, &payload.object("tool_response")),
             is_answered_later: false,
         }),
+        "Bash" => Tool::Shell(input.text("command").unwrap_or_default()),
         "Read" => Tool::Read(payload::located(payload, paths(&input))),
         name if EDITORS.contains(&name) => Tool::Edit(payload::located(payload, paths(&input))),
         _ => Tool::Other,

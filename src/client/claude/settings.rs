@@ -21,8 +21,10 @@ pub const SUBSCRIPTIONS: &[Subscription] = &[
     Subscription::to("PostCompact", Hook::PostCompact),
     Subscription::to("PostToolUse", Hook::Answer).of_tools("AskUserQuestion"),
     Subscription::to("UserPromptSubmit", Hook::Answer),
-    Subscription::to("PostToolUse", Hook::Recall).of_tools("Read|Edit|Write|MultiEdit|NotebookEdit"),
+    Subscription::to("PostToolUse", Hook::Recall).of_tools("Read|Edit|Write|MultiEdit|NotebookEdit|Bash"),
     Subscription::to("UserPromptSubmit", Hook::Recall),
+    Subscription::to("PreToolUse", Hook::Rule).of_tools("Bash|Edit|Write|MultiEdit|NotebookEdit"),
+    Subscription::to("Stop", Hook::Rule),
 ];
 
 pub fn files(level: Level) -> Vec<SettingsFile> {

@@ -46,6 +46,7 @@ impl Adapter for Codex {
             tells_the_person: true,
             steers_compaction: false,
             keeps_prompts_through_compaction: true,
+            denial_ends_script: true,
         }
     }
 

@@ -8,6 +8,7 @@ use crate::client::json::{Json, Object};
 use crate::client::{Ask, Event, Prompt, Tool};
 use crate::conversation::injected::without_injections;
 use crate::conversation::question::{Answered, Question};
+use crate::trigger::patched;
 
 const MACHINE_STARTS: [&str; 8] = [
     "<task-notification",
@@ -24,9 +25,6 @@ const REQUEST_HEADING: &str = "## My request for Codex:";
 const REPLY_TAG: &str = "send_user_message_question_reply";
 const NOTE: &str = "user_note:";
 const NO_OPTION: &str = "None of the above";
-const PATCH_MARKS: [&str; 4] = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
-const PATCHED_FILES: usize = 20;
-
 pub fn decode(payload: &Object) -> Event {
     payload::decode(payload, &Dialect { turn: "turn_id", prompt, tool, summary: |_| None })
 }
@@ -80,17 +78,12 @@ fn tool(payload: &Object) -> Tool {
             questions: Question::in_message(&input.text("message").unwrap_or_default()),
             ..ask
         }),
+        "Bash" => Tool::Shell(input.text("command").unwrap_or_default()),
         "apply_patch" => {
             Tool::Edit(payload::located(payload, patched(&input.text("command").unwrap_or_default())))
         }
         _ => Tool::Other,
     }
-}
-
-/// The files that a patch names.
-pub fn patched(patch: &str) -> Vec<String> {
-    let paths = patch.lines().filter_map(|line| PATCH_MARKS.iter().find_map(|mark| line.strip_prefix(mark)));
-    paths.take(PATCHED_FILES).map(|path| path.trim().to_owned()).collect()
 }
 
 /// Of the Plan-mode tool, whose result is JSON inside a string.

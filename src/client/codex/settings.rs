@@ -22,8 +22,10 @@ pub const SUBSCRIPTIONS: &[Subscription] = &[
     Subscription::to("PostCompact", Hook::PostCompact),
     Subscription::to("PostToolUse", Hook::Answer).of_tools("request_user_input|request_user_input_async"),
     Subscription::to("UserPromptSubmit", Hook::Answer),
-    Subscription::to("PostToolUse", Hook::Recall).of_tools("apply_patch"),
+    Subscription::to("PostToolUse", Hook::Recall).of_tools("apply_patch|Bash"),
     Subscription::to("UserPromptSubmit", Hook::Recall),
+    Subscription::to("PreToolUse", Hook::Rule).of_tools("Bash|apply_patch"),
+    Subscription::to("Stop", Hook::Rule),
 ];
 
 pub fn files(level: Level) -> Vec<SettingsFile> {

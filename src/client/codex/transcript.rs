@@ -99,7 +99,7 @@ impl Rollout {
                 Some(shell(id, &Object::parse(&item.text("arguments")?)?))
             }
             "custom_tool_call" if item.word("name") == "apply_patch" => {
-                Some(patch(id, payload::patched(&item.text("input")?)))
+                Some(patch(id, crate::trigger::patched(&item.text("input")?)))
             }
             _ => None,
         }

@@ -3,6 +3,7 @@
 pub mod gate;
 mod recall;
 mod recent;
+pub mod rules;
 mod same_question;
 mod shelves;
 mod weigh;

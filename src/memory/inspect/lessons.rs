@@ -124,9 +124,10 @@ impl Instructions<'_> {
     pub fn advice_on(&self, record: &Record) -> Option<String> {
         let said = record.said?;
         let file = self.file_saying(&record.body.text)?;
-        Some(if said.times > 1 {
+        Some(if said.times > 1 && !record.body.has_trigger() {
             format!(
-                "{file} says this already and you still repeat it, so it needs a trigger, such as a hook or a check"
+                "{file} says this already and you still repeat it, so it needs a trigger: `okaeri edit {} --on-command PATTERN`",
+                record.id
             )
         } else {
             format!("{file} says this already")

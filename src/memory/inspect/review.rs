@@ -12,7 +12,7 @@ crate::words!(
     /// From the most pressing to the least.
     Concern, "concern", {
     Proposal = "proposal", Conflict = "conflict", Lesson = "lesson", UnconfirmedRule = "unconfirmed_rule", Stale = "stale", Differs = "differs",
-    NearDuplicate = "near_duplicate",
+    OftenPassed = "often_passed", NearDuplicate = "near_duplicate",
     RepeatsInstructions = "repeats_instructions", MissingFile = "missing_file", PassingState = "passing_state",
     OldCheckpoint = "old_checkpoint",
 });
@@ -49,6 +49,7 @@ impl Memory {
         let views = self.list(&Filter::default(), usize::MAX)?;
         let instructions = self.instructions(instruction_files);
         let mut findings = self.lessons_to_review(&views, &instructions)?;
+        let mut complaints = self.complaints(&self.rules()?);
         let mut add = |concern: Concern, reason: String, view: &View, other: Option<&View>| -> Result<()> {
             let is_kept = self
                 .store
@@ -91,6 +92,9 @@ impl Memory {
                 if view.id() < first.id() {
                     *first = view;
                 }
+            }
+            if let Some(complaint) = complaints.remove(view.id()) {
+                add(Concern::OftenPassed, complaint, view, None)?;
             }
             for (concern, reason) in self.concerns(view, &instructions) {
                 add(concern, reason, view, None)?;
@@ -155,6 +159,7 @@ impl Memory {
             concerns.push((Concern::Stale, cause.clone()));
         }
         if body.kind != Kind::Document
+            && !body.has_trigger()
             && let Some(file) = instructions.file_saying(&body.text)
         {
             concerns.push((Concern::RepeatsInstructions, format!("repeats {file}")));

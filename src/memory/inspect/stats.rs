@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::home::activity::{self, Event, Outcome};
-use crate::memory::Memory;
+use crate::memory::{Firings, Memory, View};
 use crate::record::RecordId;
 
 const LISTED: usize = 10;
@@ -34,6 +34,16 @@ pub struct Stats {
     pub days: Vec<Day>,
     /// From the messages that `learn` has read, and not from the log.
     pub repeats: Vec<super::lessons::Month>,
+    /// Those that have a trigger.
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Serialize)]
+pub struct Rule {
+    pub id: RecordId,
+    pub text: String,
+    #[serde(flatten)]
+    pub firings: Firings,
 }
 
 #[derive(Default, Serialize)]
@@ -76,12 +86,30 @@ impl Memory {
         days.into_values().collect()
     }
 
+    fn rule_stats(&self) -> Result<Vec<Rule>> {
+        let views = self.rules()?;
+        let rule = |(view, firings): (&View, Firings)| Rule {
+            id: view.id().clone(),
+            text: view.record.body.quote(100),
+            firings,
+        };
+        Ok(views.iter().zip(self.firings(&views)).map(rule).collect())
+    }
+
     pub fn stats(&self) -> Result<Stats> {
         let mut events = self.events();
         events.retain(|event| event.project.is_some());
         let of = |outcome: Outcome| events.iter().filter(move |event| event.outcome == outcome);
         let mut times: HashMap<&RecordId, usize> = HashMap::new();
-        for event in of(Outcome::Briefed).chain(of(Outcome::Recalled)).chain(of(Outcome::Stopped)) {
+        let showing = [
+            Outcome::Briefed,
+            Outcome::Recalled,
+            Outcome::Stopped,
+            Outcome::Held,
+            Outcome::Refused,
+            Outcome::Shown,
+        ];
+        for event in showing.into_iter().flat_map(of) {
             event.records.iter().for_each(|id| *times.entry(id).or_default() += 1);
         }
         let showings = |id: &RecordId| {
@@ -115,6 +143,7 @@ impl Memory {
             bytes_injected: events.iter().map(|event| event.bytes).sum(),
             days: self.days(&events),
             repeats: self.repeats_by_month()?,
+            rules: self.rule_stats()?,
             most_shown: shown.into_iter().filter_map(showings).take(LISTED).collect::<Result<_>>()?,
             never_shown_count: never.len(),
             never_shown: never.iter().filter_map(showings).take(LISTED).collect::<Result<_>>()?,

@@ -51,6 +51,7 @@ impl Writer<'_> {
     /// Brings back a forgotten or superseded record, as it was last or at `version`.
     pub fn restore(&self, id: &str, version: Option<u32>) -> Result<Saved> {
         let former = self.find(id)?.record;
+        self.ensure_may_revive_lesson(&former)?;
         if version.is_none() && !former.body.forgotten {
             former.ensure_one_version()?;
         }

@@ -66,9 +66,12 @@ pub enum Imported {
 }
 
 /// Taken after the guard, since a short password could be guessed back from its hash.
-fn content_of(Fields { text, title, context, kind, .. }: &Fields) -> String {
+fn content_of(Fields { text, title, context, kind, on_paths, .. }: &Fields) -> String {
     let clean = |text: &Option<String>| guard::clean(text.as_deref().unwrap_or_default()).into_owned();
-    digest(&[&clean(text), &clean(title), &clean(context), kind.map_or("", Kind::as_str)])
+    let [text, title, context] = [text, title, context].map(clean);
+    let mut parts = vec![text.as_str(), &title, &context, kind.map_or("", Kind::as_str)];
+    parts.extend(on_paths.iter().flatten().map(String::as_str));
+    digest(&parts)
 }
 
 fn text_of(note: &Note) -> String {

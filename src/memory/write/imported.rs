@@ -8,7 +8,7 @@ use crate::record::{Body, Fields, Origin, Record, RecordId};
 pub(in crate::memory) struct Earlier {
     pub record: Record,
     pub is_live: bool,
-    /// Its text, title, context and kind as its file last gave them.
+    /// Its text, title, context, kind and paths as its file last gave them.
     pub as_imported: Body,
     /// An import forgot it, when its note had left the file.
     pub has_left_file: bool,
@@ -29,6 +29,11 @@ impl Earlier {
             title: if now.title == then.title { note.title.clone() } else { None },
             context: if now.context == then.context { note.context.clone() } else { None },
             kind: if now.kind == then.kind { note.kind } else { None },
+            on_paths: if now.on_paths == then.on_paths {
+                Some(note.on_paths.clone().unwrap_or_default())
+            } else {
+                None
+            },
             scope: None,
             tags: Some(tags),
             ..note.clone()
@@ -72,6 +77,9 @@ fn take_changes(into: &mut Body, before: &Body, after: &Body) {
     }
     if after.context != before.context {
         into.context = after.context.clone();
+    }
+    if after.on_paths != before.on_paths {
+        into.on_paths = after.on_paths.clone();
     }
     if after.kind != before.kind {
         into.kind = after.kind;

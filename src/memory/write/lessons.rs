@@ -54,8 +54,10 @@ impl Writer<'_> {
         }
         let is_rejected =
             |record: &Record| wording(&record.body.text) == wording(&lesson.text) || is_like(record, ALIKE);
-        if kept.rejected.iter().any(is_rejected) {
-            return Err(Error::invalid("you have rejected this lesson"));
+        if let Some(Record { id, .. }) = kept.rejected.iter().find(|record| is_rejected(record)) {
+            return Err(Error::Invalid(format!(
+                "it was rejected as {id}; `okaeri restore {id}` undoes that"
+            )));
         }
         let record = self.add_lesson(lesson)?;
         let replaced: Vec<&RecordId> = record.body.linked(Relation::Supersedes).collect();
@@ -112,6 +114,22 @@ impl Writer<'_> {
         Ok(record)
     }
 
+    /// An agent may undo its own act, and not the person's rejection or change of mind.
+    pub(super) fn ensure_may_revive_lesson(&self, record: &Record) -> Result<()> {
+        if self.is_person() || record.origin != Origin::Learned || self.find(record.id.as_str())?.live {
+            return Ok(());
+        }
+        let is_agents_act =
+            self.store.change(&record.change)?.is_some_and(|last| last.origin == Origin::Agent);
+        if is_agents_act && self.store.linking(&record.id, Relation::Supersedes)?.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "the human has rejected or withdrawn {}; they can restore it in a terminal",
+            record.id
+        )))
+    }
+
     /// `digests` are of a session's messages.
     pub fn note_read(&self, session: &str, digests: impl Iterator<Item = i64>) -> Result<()> {
         let mut read = self.messages_read(session)?;
@@ -135,7 +153,11 @@ impl Writer<'_> {
             return Err(Error::Clash(format!("{id} has changed since it was shown; look at it again")));
         }
         if decision == Decision::Reject {
-            return self.amend(&record, |body| body.forgotten = true);
+            // What it has replaced holds again.
+            return self.amend(&record, |body| {
+                body.forgotten = true;
+                body.links.retain(|link| link.relation != Relation::Supersedes);
+            });
         }
         let scope = match decision {
             Decision::Share => Scope::Project,

@@ -3,8 +3,9 @@
 use super::trust::newly_replaced;
 use crate::error::{Error, Result};
 use crate::guard;
+use crate::memory::rules::Trial;
 use crate::memory::{Request, Similar, View, Writer};
-use crate::record::{Body, ChangeId, Fields, Kind, Record, RecordId, Relation, Scope, State};
+use crate::record::{Body, ChangeId, Fields, Force, Kind, Record, RecordId, Relation, Scope, State};
 use crate::store::Mark;
 use crate::text::quality;
 
@@ -21,6 +22,8 @@ pub struct Saved {
     pub warnings: Vec<String>,
     /// Records that say nearly the same; filled in by [`crate::memory::Memory::point_out_similar`].
     pub similar: Vec<Similar>,
+    /// What a new trigger would have done in past sessions.
+    pub trial: Trial,
 }
 
 /// A record as it is about to be written.
@@ -84,6 +87,10 @@ impl Writer<'_> {
             source_revision: None,
             tags: joined(&same.body.tags, &fields.tags),
             answers: joined(&same.body.answers, &fields.answers),
+            on_commands: joined(&same.body.on_commands, &fields.on_commands),
+            on_paths: joined(&same.body.on_paths, &fields.on_paths),
+            on_finish: fields.on_finish.filter(|is_set| *is_set),
+            enforce: fields.enforce.filter(|is_set| *is_set),
             ..fields.clone()
         };
         let mut merged = self.draft(same.id.clone(), same.scope, same.body.clone(), &more)?;
@@ -112,11 +119,15 @@ impl Writer<'_> {
         let replaced = replaced.map(|(_, id)| self.find(id)).transpose()?.map(|stored| stored.record);
         match replaced.filter(|old| !old.body.kind.is_conversation()) {
             Some(Record { scope, body: old, .. }) => {
-                let Body { layer, workspace, agent, fact_key, .. } = old;
-                Ok((scope, Body { layer, workspace, agent, fact_key, ..Body::new(old.kind) }))
+                let Body {
+                    layer, workspace, agent, fact_key, on_commands, on_paths, on_finish, enforce, ..
+                } = old;
+                let placed = Body { layer, workspace, agent, fact_key, ..Body::new(old.kind) };
+                Ok((scope, Body { on_commands, on_paths, on_finish, enforce, ..placed }))
             }
             None => {
-                let kind = fields.kind.unwrap_or(Kind::Observation);
+                let usual = if fields.gives_trigger() { Kind::Rule } else { Kind::Observation };
+                let kind = fields.kind.unwrap_or(usual);
                 Ok((kind.default_scope(), Body::new(kind)))
             }
         }
@@ -131,8 +142,10 @@ impl Writer<'_> {
         fields: &Fields,
     ) -> Result<Draft> {
         let scope = fields.scope.unwrap_or(scope);
+        let was_enforced = body.enforce;
         fields.apply(&mut body, self.today())?;
         let mut warnings = Vec::from_iter(self.apply_source(fields, scope, &mut body));
+        warnings.extend(self.settle_triggers(&id, fields, &mut body, was_enforced)?);
         body.check()?;
         if body.fact_key.as_ref().is_some_and(|key| guard::clean(key) != **key) {
             return Err(Error::invalid("fact_key holds a secret; name the question that the fact answers"));
@@ -151,6 +164,37 @@ impl Writer<'_> {
             }
         }
         Ok(Draft { id, scope, body, stance: Stance::AsItFalls, ends_proposal: false, redacted, warnings })
+    }
+
+    /// Returns a warning if `enforce` was not the caller's to set.
+    fn settle_triggers(
+        &self,
+        id: &RecordId,
+        fields: &Fields,
+        body: &mut Body,
+        was_enforced: bool,
+    ) -> Result<Option<String>> {
+        let root = self.here.root.to_string_lossy();
+        for glob in fields.on_paths.iter().flatten().filter(|_| self.here.root.parent().is_some()) {
+            if let Some(inside) = glob.strip_prefix(&format!("{root}/")) {
+                return Err(Error::Invalid(format!(
+                    "a glob starts at the repository's root; write `/{inside}`"
+                )));
+            }
+        }
+        if fields.enforce == Some(true) && !body.has_trigger() {
+            return Err(Error::invalid(
+                "`enforce` needs a trigger; add --on-command, --on-path or --on-finish",
+            ));
+        }
+        body.enforce &= body.has_trigger();
+        if body.enforce && !was_enforced && !self.is_person() {
+            body.enforce = false;
+            return Ok(Some(format!(
+                "only the human can enforce a rule, with `okaeri edit {id} --enforce` in a terminal"
+            )));
+        }
+        Ok(None)
     }
 
     /// The live record that a draft only repeats.
@@ -196,7 +240,14 @@ impl Writer<'_> {
         if view.proposal.is_some() && former.is_some_and(|former| !former.body.instructs_as(&draft.body)) {
             outcome = Outcome::Proposed;
         }
-        Ok(Saved { view, outcome, redacted: draft.redacted, warnings: draft.warnings, similar: Vec::new() })
+        Ok(Saved {
+            view,
+            outcome,
+            redacted: draft.redacted,
+            warnings: draft.warnings,
+            similar: Vec::new(),
+            trial: Trial::default(),
+        })
     }
 
     fn changes_nothing(&self, draft: &Draft, is_confirmed: bool, former: &Record) -> Result<bool> {
@@ -284,7 +335,14 @@ impl Draft {
 
 impl Saved {
     pub(in crate::memory) fn plain(view: View, outcome: Outcome) -> Self {
-        Self { view, outcome, redacted: Vec::new(), warnings: Vec::new(), similar: Vec::new() }
+        Self {
+            view,
+            outcome,
+            redacted: Vec::new(),
+            warnings: Vec::new(),
+            similar: Vec::new(),
+            trial: Trial::default(),
+        }
     }
 
     /// The similar records under their headings: those that repeat it, and those that disagree.
@@ -316,6 +374,13 @@ impl Saved {
         }
         for older in &self.view.would_replace {
             notes.push(format!("{older} is confirmed, and holds until the human agrees in `okaeri review`"));
+        }
+        let record = &self.view.record;
+        if record.body.has_trigger() && record.force() == Force::Tells && !record.body.forgotten {
+            notes.push(format!(
+                "{} holds no call until the human confirms it in `okaeri review`; until then it is only shown after one",
+                record.id
+            ));
         }
         notes.extend(self.warnings.iter().cloned());
         notes

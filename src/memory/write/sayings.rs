@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::guard;
 use crate::memory::{Memory, Pen, Writer};
-use crate::record::{RecordId, Saying};
-use crate::store::sessions::Exclusions;
+use crate::record::{Origin, RecordId, Saying, number_for};
+use crate::store::sessions::{Exclusion, Exclusions};
 
 impl Writer<'_> {
     /// One message counts once.
@@ -25,7 +25,7 @@ impl Writer<'_> {
         self.transaction.set_sayings(id, left)?;
         let Some(stored) = self.store.record(id)? else { return Ok(()) };
         let record = stored.record;
-        if left.is_empty() && record.is_lesson && !record.confirmed {
+        if left.is_empty() && record.origin == Origin::Learned && !record.confirmed {
             Pen { project: &record.project, ..self.pen() }.purge(&record)?;
         }
         Ok(())
@@ -33,6 +33,23 @@ impl Writer<'_> {
 }
 
 impl Memory {
+    /// Forgets a session that has left the archive and is still quoted. Returns its whole id, if
+    /// `start` names just one.
+    pub fn forget_quoted_session(&self, start: &str) -> Result<Option<String>> {
+        let mut sessions = Vec::new();
+        for id in self.store.records_said()? {
+            sessions.extend(self.store.sayings(&id)?.into_iter().map(|saying| saying.session));
+        }
+        sessions.retain(|session| session.starts_with(start));
+        sessions.sort();
+        sessions.dedup();
+        let [session] = &sessions[..] else { return Ok(None) };
+        let exclusion =
+            Exclusion::Session { id: number_for(&[session]), turns: Vec::new(), texts: Vec::new() };
+        Exclusion::save_all(self.home(), &[exclusion])?;
+        Ok(Some(session.clone()))
+    }
+
     /// Takes forgotten sessions, purged texts and secrets out of every project's quotes. An unconfirmed
     /// lesson goes with its last quote. The traces stay until the next [`Self::scrub`].
     pub fn erase_quotes(&mut self) -> Result<()> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Entry, Request};
 use crate::error::Result;
 use crate::memory::{Instructions, Memory, Row};
-use crate::record::{Layer, RecordId, Shelf};
+use crate::record::{Layer, Record, RecordId, Shelf};
 use crate::render::entry::{ENTRY_BYTES, Style, entry};
 
 const FIRST_LOOK: usize = 32;
@@ -29,6 +29,13 @@ enum Claim {
     Reserved,
 }
 
+/// What becomes of the rules that would come by their triggers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Triggered {
+    Shown,
+    LeftOut,
+}
+
 pub struct Section {
     pub heading: &'static str,
     pub shelf: Shelf,
@@ -44,6 +51,8 @@ pub struct Section {
     used: usize,
     /// The shelves of the records that it passed over, as they do not apply or the agent has them already.
     pub passed_over: Vec<(RecordId, Shelf)>,
+    /// It has met a rule that would come by its trigger.
+    pub has_triggered: bool,
 }
 
 const OVERDUE: &str = "Overdue tasks";
@@ -53,13 +62,25 @@ pub const LESSONS: &str = "What the human has said before (learned from their wo
 pub const TASKS: &str = "Tasks";
 pub const RECENT: &str = "Recent work";
 
-pub fn lay_out(memory: &Memory, request: &Request, room: usize) -> Result<Vec<Section>> {
+pub fn lay_out(
+    memory: &Memory,
+    request: &Request,
+    room: usize,
+    triggered: Triggered,
+) -> Result<Vec<Section>> {
     // Entries are seldom so short that a section needs more than the first few of its shelf.
-    let sections = filled(memory, request, room, FIRST_LOOK)?;
+    let sections = filled(memory, request, room, triggered, FIRST_LOOK)?;
     if sections.iter().all(|section| section.read < FIRST_LOOK) {
         return Ok(sections);
     }
-    filled(memory, request, room, room / 20 + FIRST_LOOK)
+    filled(memory, request, room, triggered, room / 20 + FIRST_LOOK)
+}
+
+/// A lesson's trigger is a model's guess, so one that the person has had to repeat does not rely on it.
+fn comes_by_trigger(record: &Record) -> bool {
+    let is_repeated_lesson =
+        !record.confirmed && record.is_lesson && record.said.is_some_and(|said| said.times > 1);
+    record.body.has_trigger() && !is_repeated_lesson
 }
 
 /// The sections in the order they are read, each with up to `limit` records of each project waiting.
@@ -99,19 +120,26 @@ fn sections(memory: &Memory, request: &Request, limit: usize) -> Result<Vec<Sect
             entries: Vec::new(),
             used: 0,
             passed_over: Vec::new(),
+            has_triggered: false,
         });
     }
     Ok(sections)
 }
 
 /// Every section first gets an equal share; what remains goes by [`Claim`].
-fn filled(memory: &Memory, request: &Request, room: usize, limit: usize) -> Result<Vec<Section>> {
+fn filled(
+    memory: &Memory,
+    request: &Request,
+    room: usize,
+    triggered: Triggered,
+    limit: usize,
+) -> Result<Vec<Section>> {
     let mut sections = sections(memory, request, limit)?;
     let claimants =
         sections.iter().filter(|section| section.claim == Claim::Reserved || !section.waiting.is_empty());
     let share = (room / claimants.count().max(1)).min(ENTRY_BYTES + 30);
     let instructions = memory.instructions(request.instruction_files);
-    let mut filler = Filler { memory, request, instructions, share, room, taken: HashSet::new() };
+    let mut filler = Filler { memory, request, triggered, instructions, share, room, taken: HashSet::new() };
     for section in &mut sections {
         filler.take(section, share)?;
     }
@@ -147,6 +175,7 @@ fn filled(memory: &Memory, request: &Request, room: usize, limit: usize) -> Resu
 struct Filler<'a> {
     memory: &'a Memory,
     request: &'a Request<'a>,
+    triggered: Triggered,
     instructions: Instructions<'a>,
     share: usize,
     /// The bytes that are still free.
@@ -203,6 +232,12 @@ impl Filler<'_> {
             if self.request.known.is_some_and(|known| known(record)) || self.instructions.hold(record) {
                 section.passed_over.extend(passed_over);
                 continue;
+            }
+            if comes_by_trigger(record) {
+                section.has_triggered = true;
+                if self.triggered == Triggered::LeftOut {
+                    continue;
+                }
             }
             let is_reminder = section.shelf == Shelf::Reminders;
             if is_reminder && self.request.is_unattended && self.memory.is_over_unattended(record)? {

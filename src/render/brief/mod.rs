@@ -4,7 +4,7 @@ mod layout;
 
 use std::collections::BTreeMap;
 
-use layout::{LESSONS, RECENT, REMINDERS, RULES, Section, TASKS};
+use layout::{LESSONS, RECENT, REMINDERS, RULES, Section, TASKS, Triggered};
 
 use super::entry::{SHOWN_RIVALS, Style, entry};
 use crate::error::Result;
@@ -35,6 +35,8 @@ pub struct Request<'a> {
     pub known: Option<&'a dyn Fn(&Record) -> bool>,
     /// The project's files that it loads. A lesson that they say is not shown again.
     pub instruction_files: &'a [&'a str],
+    /// The client runs the rule hook, so a rule with a trigger will come when it is needed.
+    pub has_rule_hook: bool,
 }
 
 pub struct Subagent<'a> {
@@ -79,7 +81,11 @@ pub fn brief(memory: &Memory, request: &Request) -> Result<Brief> {
         None => text += GUIDE,
     }
     let room = budget.saturating_sub(text.len() + request.closing.len() + CLOSE.len() + COUNT_BYTES);
-    let sections = layout::lay_out(memory, request, room)?;
+    let mut sections = layout::lay_out(memory, request, room, Triggered::Shown)?;
+    let is_short = !left_out(&sections).is_empty();
+    if request.has_rule_hook && is_short && sections.iter().any(|section| section.has_triggered) {
+        sections = layout::lay_out(memory, request, room, Triggered::LeftOut)?;
+    }
     for section in sections.iter().filter(|section| !section.entries.is_empty()) {
         text += &format!("## {}\n", section.heading);
         text.extend(section.entries.iter().map(|entry| entry.text.as_str()));

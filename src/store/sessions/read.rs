@@ -155,6 +155,19 @@ impl Archive {
         })
     }
 
+    /// The texts of a session's latest shell calls, newest first.
+    pub fn commands(&self, session: i64, limit: usize) -> Result<Vec<String>> {
+        let [first, last] = span(session, ALL);
+        let sql = "SELECT text FROM turns WHERE id BETWEEN ? AND ? AND is_command ORDER BY id DESC LIMIT ?";
+        self.rows(sql, [first, last, limit as i64], |row| row.get(0))
+    }
+
+    /// The path of each of a session's latest edits, newest first.
+    pub fn edits(&self, session: i64, limit: usize) -> Result<Vec<String>> {
+        let sql = "SELECT path FROM changes WHERE session = ? ORDER BY turn DESC LIMIT ?";
+        self.rows(sql, [session, limit as i64], |row| row.get(0))
+    }
+
     /// The last turn before this one that no tool made.
     pub fn said_before(&self, id: TurnId) -> Result<Option<KeptTurn>> {
         let [first, last] = span(id.session(), 0..=id.number() - 1);

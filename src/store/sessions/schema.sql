@@ -20,7 +20,7 @@ CREATE INDEX sessions_by_end ON sessions (ended_at);
 -- `id` is the session's `n` and the turn's number; see ids.rs.
 CREATE TABLE turns (id INTEGER PRIMARY KEY, speaker INTEGER NOT NULL, at INTEGER NOT NULL, digest INTEGER NOT NULL,
     offset INTEGER NOT NULL, call INTEGER, is_failure INTEGER NOT NULL, is_undone INTEGER NOT NULL,
-    is_typed INTEGER NOT NULL, text TEXT NOT NULL);
+    is_typed INTEGER NOT NULL, is_command INTEGER NOT NULL, text TEXT NOT NULL);
 CREATE INDEX typed_turns ON turns (id, at, digest) WHERE is_typed AND NOT is_undone;
 CREATE INDEX turns_by_digest ON turns (digest);
 

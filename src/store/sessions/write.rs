@@ -33,6 +33,8 @@ pub struct NewTurn {
     pub is_failure: bool,
     /// The person typed it as a message, and did not choose it in a question tool.
     pub is_typed: bool,
+    /// Its text starts with a shell line.
+    pub is_command: bool,
     pub changed: Vec<String>,
 }
 
@@ -92,9 +94,10 @@ impl Editor<'_> {
             turn.call,
             turn.is_failure,
             turn.is_typed,
+            turn.is_command,
             turn.text,
         ];
-        self.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?)", values)?;
+        self.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)", values)?;
         session.passages += self.index(id, turn.speaker, &turn.text)?;
         self.note_changes(id, &turn.changed)?;
         Ok(id)

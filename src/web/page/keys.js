@@ -11,7 +11,9 @@ export function listenToKeys() {
     if (event.defaultPrevented || event.isComposing || help.open) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const target = /** @type {HTMLElement} */ (event.target);
-    const action = target.matches("input:not([type=checkbox]), textarea, select") ? inField(event, target) : onPage(event, target);
+    const action = target.matches("input:not([type=checkbox]), textarea, select")
+      ? inField(event, target)
+      : onPage(event, target);
     if (action) {
       event.preventDefault();
       action();

@@ -28,6 +28,7 @@
  * @property {string[]} on_commands
  * @property {string[]} on_paths
  * @property {boolean} on_finish
+ * @property {boolean} enforce
  * @property {string | null} source_id
  * @property {string | null} due
  * @property {string | null} from

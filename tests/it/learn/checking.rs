@@ -134,7 +134,7 @@ fn a_rejected_lesson_is_not_learned_again_and_a_withdrawn_one_may_be() {
     ];
     let outcome = world.learn(json!({"lessons": lessons}));
     assert_eq!(world.requests()[0]["rejected"], json!(["Run the linter before every commit"]));
-    assert_eq!(outcome["rejected"][0]["reason"], "you have rejected this lesson");
+    has(outcome["rejected"][0]["reason"].as_str().unwrap(), &["it was rejected as", "okaeri restore"]);
     assert_eq!(world.texts("list"), ["Sign commits"]);
 }
 
@@ -148,4 +148,31 @@ fn a_request_stays_bounded_however_much_is_kept_and_has_the_rules_that_bear_on_i
     let request = world.requests().remove(0);
     assert!(request.to_string().len() < 31_000);
     assert_eq!(request["lessons"][0]["id"], oldest);
+}
+
+#[test]
+fn a_change_of_mind_that_is_taken_back_in_the_same_batch_leaves_the_rule() {
+    let world = World::after_typing(&["use pnpm"]);
+    let id = world.learn_one("Use pnpm", "use pnpm");
+    world.types("2027-01-11", "switch to yarn");
+    world.types("2027-01-12", "that was a mistake, back to pnpm");
+    let mut yarn = lesson("Use yarn", "m1", "switch to yarn");
+    yarn["replaces"] = json!(id);
+    world.learn(json!({"lessons": [yarn], "again": [{"lesson": id, "message": "m2"}]}));
+    assert_eq!(world.texts("list"), ["Use pnpm"]);
+}
+
+#[test]
+fn a_replacement_is_told_and_rejecting_it_brings_the_old_lesson_back_for_good() {
+    let world = World::after_typing(&["use pnpm"]);
+    let old = world.learn_one("Use pnpm", "use pnpm");
+    world.types("2027-01-11", "is yarn faster?");
+    let mut yarn = lesson("Use yarn", "m1", "yarn");
+    yarn["replaces"] = json!(old);
+    let new = id_of(&world.learn(json!({"lessons": [yarn]}))["learned"][0]);
+    has(&world.fails(&format!("restore {old}")), &["the human has rejected or withdrawn"]);
+    has(&world.on_terminal("review", "r\n").out, &[&format!("It replaces {old}: Use pnpm")]);
+    has(&world.fails(&format!("restore {new}")), &["the human has rejected or withdrawn"]);
+    has(&world.brief(), &["(said once, on 10 Jan) Use pnpm"]);
+    lacks(&world.brief(), &["yarn"]);
 }

@@ -192,11 +192,27 @@ fn quotes_travel_only_in_an_archive_of_local_records() {
     let [by_person, by_agent] = [(); 2].map(|()| World::new());
     by_person.as_person(&import);
     by_agent.ok(&import);
+    assert_eq!(by_person.show(&id)["said"], world.show(&id)["said"]);
+    assert_eq!(by_agent.show(&id)["said"], json!([]));
     for copy in [&by_person, &by_agent] {
-        assert_eq!(copy.show(&id)["said"], world.show(&id)["said"]);
         assert_eq!(copy.show(&id)["on_commands"], json!(["npm install"]));
     }
     has(&by_person.brief(), &["(said once, on 9 Jan) Use pnpm"]);
-    has(&by_agent.brief(), &["unconfirmed) Use pnpm"]);
+    has(&by_agent.brief(), &["(imported, unconfirmed) Use pnpm"]);
     lacks(&by_agent.brief(), &["said once"]);
+
+    assert_eq!(world.json("import pages")["updated"], 0);
+    world.ok("sessions forget app-2027-01-10");
+    world.as_person(&import);
+    world.assert_nowhere_on_disk("giraffe");
+}
+
+#[test]
+fn a_session_that_has_left_the_archive_can_still_be_forgotten() {
+    let world = World::after_typing(&["zebra: use pnpm"]);
+    world.learn_one("Use pnpm", "zebra: use pnpm");
+    world.ok("config session_days 1");
+    world.ok("sessions index");
+    has(&world.ok("sessions forget app-2027-01-10"), &["Erased the quotes"]);
+    world.assert_nowhere_on_disk("zebra");
 }

@@ -65,7 +65,9 @@ export function lessonList(onDecided) {
   const toolbar = h(
     "div",
     { class: "buttons" },
-    CHOICES.map((choice) => action(choice.label, () => decide(chosen(), choice, onDecided), shortcut(choice.key))),
+    CHOICES.map((choice) =>
+      action(choice.label, () => decide(chosen(), choice, onDecided), shortcut(choice.key)),
+    ),
     action("Reword", reword, shortcut("w")),
     button("Tick all", () => toggle(lessons), { class: "quiet", ...shortcut("a") }),
   );
@@ -73,7 +75,11 @@ export function lessonList(onDecided) {
     "section",
     { class: "lessons", "aria-label": "Lessons", hidden: true },
     h("h2", {}, "Learned from your words"),
-    h("p", { class: "note" }, "Agents get these already. A choice is for the ticked lessons, or else for the focused one."),
+    h(
+      "p",
+      { class: "note" },
+      "Agents get these already. A choice is for the ticked lessons, or else for the focused one.",
+    ),
     h("div", { class: "toolbar" }, toolbar, rewording),
     list,
   );
@@ -83,7 +89,8 @@ export function lessonList(onDecided) {
     show(fresh) {
       lessons = fresh;
       element.hidden = !lessons.length;
-      const line = (/** @type {Lesson} */ lesson) => row(lesson, ticked.has(keyOf(lesson)), () => toggle([lesson]));
+      const line = (/** @type {Lesson} */ lesson) =>
+        row(lesson, ticked.has(keyOf(lesson)), () => toggle([lesson]));
       redraw(list, lessons, () => h("ul", { class: "card" }, lessons.map(line)));
     },
   };
@@ -153,7 +160,12 @@ function rewordForm(lesson, onDecided) {
  */
 function row(lesson, isTicked, toggle) {
   const { said, advice, also_in } = lesson;
-  const box = h("input", { type: "checkbox", value: keyOf(lesson), checked: isTicked, "aria-label": `Tick ${lesson.id}` });
+  const box = h("input", {
+    type: "checkbox",
+    value: keyOf(lesson),
+    checked: isTicked,
+    "aria-label": `Tick ${lesson.id}`,
+  });
   box.addEventListener("change", toggle);
   const last = said.at(-1);
   const times = said.length === 1 ? "once, on" : `${said.length} times, last on`;
@@ -164,7 +176,12 @@ function row(lesson, isTicked, toggle) {
     last && h("p", { class: "note" }, `You have said this ${times} ${date(toDate(last.time))}`),
     said.slice(-QUOTES).map(({ quote }) => h("blockquote", {}, quote)),
     advice && h("p", { class: "notice warn" }, `${capitalised(advice)}.`),
-    also_in.length > 0 && h("p", { class: "notice" }, `You say it in ${also_in.join(", ")} too; it could apply to every project.`),
+    also_in.length > 0 &&
+      h(
+        "p",
+        { class: "notice" },
+        `You say it in ${also_in.join(", ")} too; it could apply to every project.`,
+      ),
   );
   const item = h("li", { "data-item": keyOf(lesson) }, box, body);
   item.addEventListener("keydown", (event) => {

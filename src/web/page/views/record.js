@@ -170,6 +170,7 @@ function fields(record) {
     ["At commands", record.on_commands.join(", ")],
     ["At paths", record.on_paths.join(", ")],
     ["At the finish", record.on_finish && "yes"],
+    ["Enforced", record.enforce && "yes"],
     ["Context", record.context],
     ["Redacted", record.redactions.map(({ rule, reason }) => h("p", {}, `${rule}, as ${reason}`))],
     ["Result", record.result],

@@ -75,7 +75,13 @@ export function reviewView() {
   }
 
   return {
-    element: h("div", {}, heading("Review", "What only you can decide, most pressing first."), region, lessons.element),
+    element: h(
+      "div",
+      {},
+      heading("Review", "What only you can decide, most pressing first."),
+      region,
+      lessons.element,
+    ),
     async load(signal) {
       await Promise.allSettled([checking]);
       signal.throwIfAborted();

@@ -1,0 +1,3 @@
+fn main() {
+    okaeri::hook::run(okaeri::hook::rule::HOOK);
+}
