@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
+use super::syntax::Syntax;
 use super::wrappers::{self, Inner};
 
 /// A longer line matches nothing.
@@ -31,7 +32,6 @@ pub struct Simple {
 }
 
 struct Reader {
-    parser: Parser,
     line: Line,
     bytes_left: usize,
 }
@@ -63,24 +63,21 @@ impl Line {
         if text.len() > LINE_BYTES {
             return None;
         }
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-        let mut reader = Reader { parser, line: Self::default(), bytes_left: WORD_BYTES };
+        let mut reader = Reader { line: Self::default(), bytes_left: WORD_BYTES };
         reader.script(text, PathBuf::new(), 0)?;
         Some(reader.line)
     }
 }
 
 impl Reader {
-    /// Goes through the tree with a cursor, so that no depth of it can exhaust the stack.
     fn script(&mut self, text: &str, mut folder: PathBuf, depth: usize) -> Option<()> {
-        let tree = self.parser.parse(text, None).filter(|tree| !tree.root_node().has_error())?;
-        let mut cursor = tree.walk();
+        self.spend(text.len())?;
+        let syntax = Syntax::of(text)?;
+        let text = &syntax.text;
         let mut returns: Vec<Return> = Vec::new();
         // The redirections of a list or a pipeline belong to its last command.
         let mut redirected: Vec<Node> = Vec::new();
-        loop {
-            let node = cursor.node();
+        for node in syntax.nodes() {
             while let Some(back) = returns.pop_if(|back| back.end <= node.start_byte()) {
                 folder = back.folder;
             }
@@ -107,15 +104,8 @@ impl Reader {
                 }
                 _ => {}
             }
-            if cursor.goto_first_child() {
-                continue;
-            }
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return Some(());
-                }
-            }
         }
+        Some(())
     }
 
     /// The grammar takes the words after a redirection for more of its targets.

@@ -5,6 +5,7 @@ mod files;
 mod glob;
 mod line;
 mod pattern;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod wrappers;

@@ -66,6 +66,10 @@ pub fn inner(command: &Simple) -> Vec<Inner<'_>> {
     match program {
         "eval" => vec![Inner::Script(words.join(" "))],
         "find" => run_by_find(words),
+        "git" => {
+            let scripts = words.windows(2).filter(|pair| pair[0] == "--exec" || pair[0] == "foreach");
+            scripts.map(|pair| Inner::Script(pair[1].clone())).collect()
+        }
         "command" if words.iter().take(2).any(|word| word == "-v" || word == "-V") => Vec::new(),
         _ if SHELLS.contains(&program) => Vec::from_iter(script(words, command.input.as_deref())),
         _ if program.starts_with("python") && words.first().is_some_and(|word| word == "-m") => {

@@ -20,6 +20,8 @@ def permitted(user):
     settings = json.loads(path.read_text())
     settings["permissions"]["allow"] += ["Bash", "Write"]
     path.write_text(json.dumps(settings))
+    path = user.home / ".codex/config.toml"
+    path.write_text('sandbox_mode = "workspace-write"\n' + path.read_text())
 
 
 def in_subagent(user, client, replies):
