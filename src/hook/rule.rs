@@ -23,6 +23,9 @@ pub const HOOK: Hook = Hook {
     handle,
 };
 
+/// How many of a call's files are looked up among those that git ignores.
+const CHECKED: usize = 20;
+
 fn handle(call: &Call) -> Result<Reply> {
     if !call.environment.home.database().exists() {
         return Ok(Reply::default());
@@ -63,7 +66,8 @@ fn before_call(call: &Call, listed: &[Listed], mut deed: Deed, written: &[PathBu
     let Some(memory) = call.memory(&call.session())? else { return Ok(Reply::default()) };
     deed.changes = memory.changes(written);
     // A rule for the finish that may not continue the turn comes with the first change.
-    deed.finishes = is_first_change && !deed.changes.is_empty();
+    deed.finishes =
+        is_first_change && deed.changes.iter().take(CHECKED).any(|own| !memory.place.ignores(&own.path));
     let mut fired = memory.rules_at(listed, &deed, call.agent_name())?;
     fired.retain(|own| own.cause != Cause::Finish || own.force == Force::Tells);
     follow_up(call, |id| fired.iter().any(|own| own.view.id() == id));

@@ -55,6 +55,13 @@ impl Place {
         self.repository.as_ref().map_or(&self.folder, |found| &found.worktree)
     }
 
+    /// Whether a path from the root is git's own, or one that it ignores.
+    pub fn ignores(&self, path: &str) -> bool {
+        let Some(found) = &self.repository else { return false };
+        let is_ignored = || Repository::open(&found.worktree)?.is_path_ignored(path);
+        Path::new(path).starts_with(".git") || is_ignored().unwrap_or(false)
+    }
+
     /// The repository's main checkout, or the working directory outside git.
     pub fn main_folder(&self) -> &Path {
         match &self.repository {

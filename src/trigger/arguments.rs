@@ -67,7 +67,13 @@ pub fn flags<'a>(arguments: &[Argument<'a>]) -> Vec<&'a str> {
     arguments.iter().filter_map(word).collect()
 }
 
-/// The letters of a flag such as `-rf`.
+/// The letters of a flag such as `-rf` or `-i.bak`.
 pub fn letters(flag: &str) -> Option<&str> {
-    flag.strip_prefix('-').filter(|letters| letters.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    let letters = flag.strip_prefix('-')?.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
+    (!letters.is_empty()).then_some(letters)
+}
+
+/// Its values are told from its other words. Those of any other program may be anything.
+pub fn is_known(program: &str) -> bool {
+    valued(program) != ["", ""]
 }

@@ -14,7 +14,13 @@ pub fn check(glob: &str) -> Result<()> {
     let is_unclosed = |open: char, close: char| path.rfind(open) > path.rfind(close);
     let cause = if path.trim_matches(['/', '.']).is_empty() || path.starts_with('#') {
         "it names nothing"
-    } else if path.starts_with("~/") || path.contains("//") || path.split('/').any(|part| part == "..") {
+    } else if path.contains(" *") || alternatives(path).iter().any(|own| own.contains([',', '|'])) {
+        "it must be one glob, and each further one takes a flag of its own"
+    } else if path.starts_with("~/")
+        || path.starts_with("$HOME")
+        || path.contains("//")
+        || path.split('/').any(|part| part == "..")
+    {
         "it must lead from the repository's root to a place inside it"
     } else if path.split('\\').skip(1).any(|rest| !rest.starts_with(['*', '?', '[', ']', '!', '#', ' '])) {
         "folders are separated by `/`, and it is not a regular expression"
@@ -37,10 +43,15 @@ pub fn matching<'a>(globs: &'a [String], changed: &Changed) -> Option<&'a str> {
     globs.iter().rfind(matches).map(String::as_str).filter(|glob| !glob.starts_with('!'))
 }
 
-fn covers(glob: &str, Changed { path, is_folder }: &Changed) -> bool {
+fn covers(glob: &str, changed: &Changed) -> bool {
+    let Changed { path, is_folder } = changed;
     let glob = if glob.starts_with("./") { &glob[1..] } else { glob };
     // Removing or moving a folder does that to all in it.
     if *is_folder && glob.trim_start_matches('/').starts_with(&format!("{path}/")) {
+        return true;
+    }
+    // A name such as `app/[id]` is meant as it stands.
+    if glob.contains('[') && !glob.contains('\\') && covers(&glob.replace('[', "\\["), changed) {
         return true;
     }
     let Some(pattern) = gix_glob::parse(glob.as_bytes()) else { return false };
@@ -59,7 +70,7 @@ fn covers(glob: &str, Changed { path, is_folder }: &Changed) -> bool {
 }
 
 /// `*.{ts,tsx}` is `*.ts` and `*.tsx`.
-fn alternatives(glob: &str) -> Vec<String> {
+pub fn alternatives(glob: &str) -> Vec<String> {
     let mut waiting = vec![glob.to_owned()];
     let mut plain = Vec::new();
     while plain.len() < ALTERNATIVES
@@ -68,7 +79,7 @@ fn alternatives(glob: &str) -> Vec<String> {
         let braces = glob.split_once('}').and_then(|(head, after)| Some((head.rsplit_once('{')?, after)));
         match braces {
             Some(((before, inside), after)) => {
-                waiting.extend(inside.split(',').map(|choice| format!("{before}{choice}{after}")));
+                waiting.extend(inside.split(',').map(|choice| format!("{before}{}{after}", choice.trim())));
             }
             None => plain.push(glob),
         }

@@ -1,6 +1,7 @@
 //! A shell line as the commands that it would run.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use tree_sitter::Node;
 
@@ -25,10 +26,12 @@ pub struct Line {
 pub struct Simple {
     /// Never empty. Quotes are taken off, and variables stay as they are written.
     pub words: Vec<String>,
+    /// As it stands in the line, with its wrappers.
+    pub(super) source: Rc<str>,
     /// Where the line's `cd` has led.
-    pub(super) folder: PathBuf,
-    /// Its here-document.
-    pub(super) input: Option<String>,
+    pub(super) folder: Rc<Path>,
+    /// Its here-document or here-string.
+    pub(super) input: Option<Rc<str>>,
 }
 
 struct Reader {
@@ -39,7 +42,7 @@ struct Reader {
 /// The folder to go back to where a subshell ends.
 struct Return {
     end: usize,
-    folder: PathBuf,
+    folder: Rc<Path>,
 }
 
 impl Simple {
@@ -48,13 +51,19 @@ impl Simple {
     }
 }
 
+/// Without its folder, and without a version as in `prisma@latest`.
 pub(super) fn base_name(program: &str) -> &str {
     let name = program.rsplit('/').next().unwrap_or(program);
+    let name = name.split('@').next().unwrap_or(name);
     name.strip_suffix(".exe").unwrap_or(name)
 }
 
+/// What starts with `~` or a variable does not start in `folder`.
 pub(super) fn joined(folder: &Path, word: &str) -> PathBuf {
-    if word.starts_with('~') { PathBuf::from(word) } else { folder.join(word) }
+    if let Some(rest) = word.strip_prefix("$PWD/").or(word.strip_prefix("${PWD}/")) {
+        return folder.join(rest);
+    }
+    if word.starts_with(['~', '$', '`']) { PathBuf::from(word) } else { folder.join(word) }
 }
 
 impl Line {
@@ -64,17 +73,29 @@ impl Line {
             return None;
         }
         let mut reader = Reader { line: Self::default(), bytes_left: WORD_BYTES };
-        reader.script(text, PathBuf::new(), 0)?;
+        reader.script(text, Path::new("").into(), 0)?;
         Some(reader.line)
     }
 }
 
 impl Reader {
-    fn script(&mut self, text: &str, mut folder: PathBuf, depth: usize) -> Option<()> {
+    fn script(&mut self, text: &str, folder: Rc<Path>, depth: usize) -> Option<()> {
         self.spend(text.len())?;
         let syntax = Syntax::of(text)?;
-        let text = &syntax.text;
+        self.walk(&syntax, folder.clone(), depth)?;
+        for document in syntax.documents.iter().filter(|document| document.expands) {
+            if document.body.contains("$(")
+                && let Some(around) = Syntax::around(document)
+            {
+                self.walk(&around, folder.clone(), depth)?;
+            }
+        }
+        Some(())
+    }
+
+    fn walk(&mut self, syntax: &Syntax, mut folder: Rc<Path>, depth: usize) -> Option<()> {
         let mut returns: Vec<Return> = Vec::new();
+        let mut left_folders: Vec<Rc<Path>> = Vec::new();
         // The redirections of a list or a pipeline belong to its last command.
         let mut redirected: Vec<Node> = Vec::new();
         for node in syntax.nodes() {
@@ -83,22 +104,21 @@ impl Reader {
             }
             match node.kind() {
                 "subshell" | "command_substitution" | "process_substitution" => {
-                    self.spend(folder.as_os_str().len())?;
                     returns.push(Return { end: node.end_byte(), folder: folder.clone() });
                 }
                 "redirected_statement" => redirected.push(node),
-                "file_redirect" => self.redirection(node, text, &folder)?,
-                "command" => {
-                    let body_end =
-                        |statement: &Node| statement.child_by_field_name("body").map(|body| body.end_byte());
-                    while redirected.pop_if(|statement| body_end(statement) < Some(node.end_byte())).is_some()
-                    {
-                    }
-                    let statement =
-                        redirected.pop_if(|statement| body_end(statement) == Some(node.end_byte()));
-                    let command = self.command(node, statement, text, &folder)?;
-                    if let Some(target) = wrappers::entered(&command.words) {
-                        folder = joined(&folder, target);
+                "file_redirect" => self.redirection(node, syntax, &folder)?,
+                "command" | "declaration_command" | "unset_command" => {
+                    let statement = statement_ending_with(node, &mut redirected);
+                    let command = self.command(node, statement, syntax, &folder)?;
+                    match wrappers::entered(&command.words) {
+                        Some("-") => folder = left_folders.pop().unwrap_or(folder),
+                        Some(target) => {
+                            self.spend(folder.as_os_str().len())?;
+                            left_folders.push(folder.clone());
+                            folder = joined(&folder, target).into();
+                        }
+                        None => {}
                     }
                     self.add(command, depth);
                 }
@@ -108,42 +128,56 @@ impl Reader {
         Some(())
     }
 
-    /// The grammar takes the words after a redirection for more of its targets.
-    fn command(&mut self, node: Node, statement: Option<Node>, text: &str, folder: &Path) -> Option<Simple> {
-        let mut nodes = [field(node, "name"), field(node, "argument")].concat();
+    fn command(
+        &mut self,
+        node: Node,
+        statement: Option<Node>,
+        syntax: &Syntax,
+        folder: &Rc<Path>,
+    ) -> Option<Simple> {
+        let mut nodes = match node.kind() {
+            "command" => [field(node, "name"), field(node, "argument")].concat(),
+            _ => node.children(&mut node.walk()).collect(),
+        };
         let mut input = None;
-        for redirect in [Some(node), statement].into_iter().flatten().flat_map(redirects) {
+        for redirect in [Some(node), statement].into_iter().flatten().flat_map(|own| field(own, "redirect")) {
+            // The grammar takes the words after a redirection for more of its targets.
             nodes.extend(field(redirect, "destination").into_iter().skip(1));
-            nodes.extend(field(redirect, "argument"));
-            let mut cursor = redirect.walk();
-            let body = redirect.children(&mut cursor).find(|child| child.kind() == "heredoc_body");
-            if let Some(body) = body {
-                input = Some(self.source(body, text)?.to_owned());
+            let Some(first) = redirect.child_by_field_name("destination").or(redirect.named_child(0)) else {
+                continue;
+            };
+            let word = self.word(first, syntax)?;
+            if let Some(document) = syntax.document_called(&word) {
+                self.spend(document.body.len())?;
+                input = Some(document.body.as_str().into());
+            } else if redirect.kind() == "herestring_redirect" {
+                input = Some(word.into());
             }
         }
-        self.spend(folder.as_os_str().len())?;
-        let words = nodes.into_iter().map(|node| self.word(node, text)).collect::<Option<_>>()?;
-        Some(Simple { words, folder: folder.to_owned(), input })
+        nodes.retain(|node| node.kind() != "process_substitution");
+        let words = nodes.into_iter().map(|node| self.word(node, syntax)).collect::<Option<_>>()?;
+        Some(Simple { words, source: self.source(node, syntax)?.into(), folder: folder.clone(), input })
     }
 
     fn add(&mut self, command: Simple, depth: usize) {
         if command.words.is_empty() {
             return;
         }
-        let inner = if depth < NESTING { wrappers::inner(&command) } else { Vec::new() };
         self.line.commands.push(command.clone());
-        for inner in inner {
+        if depth == NESTING {
+            return;
+        }
+        for inner in wrappers::inner(&command) {
             match inner {
                 Inner::Words(words) => {
-                    let bytes =
-                        words.iter().map(String::len).sum::<usize>() + command.folder.as_os_str().len();
-                    if self.spend(bytes).is_some() {
-                        let words = words.to_vec();
-                        self.add(
-                            Simple { words, folder: command.folder.clone(), input: command.input.clone() },
-                            depth + 1,
-                        );
-                    }
+                    let Simple { source, folder, input, .. } = &command;
+                    let own = Simple {
+                        words: words.to_vec(),
+                        source: source.clone(),
+                        folder: folder.clone(),
+                        input: input.clone(),
+                    };
+                    self.add(own, depth + 1);
                 }
                 // One that does not parse runs nothing, and the rest of the line still does.
                 Inner::Script(script) => _ = self.script(&script, command.folder.clone(), depth + 1),
@@ -151,29 +185,31 @@ impl Reader {
         }
     }
 
-    fn redirection(&mut self, node: Node, text: &str, folder: &Path) -> Option<()> {
+    fn redirection(&mut self, node: Node, syntax: &Syntax, folder: &Path) -> Option<()> {
         let mut cursor = node.walk();
         let writes =
             node.children(&mut cursor).any(|child| [">", ">>", ">|", "&>", "&>>"].contains(&child.kind()));
-        if writes && let Some(target) = node.child_by_field_name("destination") {
+        let target =
+            node.child_by_field_name("destination").filter(|own| own.kind() != "process_substitution");
+        if writes && let Some(target) = target {
             self.spend(folder.as_os_str().len())?;
-            let path = joined(folder, &self.word(target, text)?);
+            let path = joined(folder, &self.word(target, syntax)?);
             self.line.redirections.push(path);
         }
         Some(())
     }
 
-    fn word(&mut self, node: Node, text: &str) -> Option<String> {
-        let source = self.source(node, text)?;
+    fn word(&mut self, node: Node, syntax: &Syntax) -> Option<String> {
+        let source = self.source(node, syntax)?;
         match shlex::split(source) {
             Some(mut pieces) if pieces.len() == 1 => pieces.pop(),
             _ => Some(source.to_owned()),
         }
     }
 
-    fn source<'a>(&mut self, node: Node, text: &'a str) -> Option<&'a str> {
+    fn source<'a>(&mut self, node: Node, syntax: &'a Syntax) -> Option<&'a str> {
         self.spend(node.byte_range().len())?;
-        text.get(node.byte_range())
+        syntax.text.get(node.byte_range())
     }
 
     fn spend(&mut self, bytes: usize) -> Option<()> {
@@ -182,10 +218,14 @@ impl Reader {
     }
 }
 
-fn field<'a>(node: Node<'a>, name: &str) -> Vec<Node<'a>> {
-    node.children_by_field_name(name, &mut node.walk()).collect()
+fn statement_ending_with<'a>(command: Node, open: &mut Vec<Node<'a>>) -> Option<Node<'a>> {
+    let body_end = |statement: &Node| statement.child_by_field_name("body").map(|body| body.end_byte());
+    while open.last().is_some_and(|statement| body_end(statement) < Some(command.end_byte())) {
+        open.pop();
+    }
+    open.pop_if(|statement| body_end(statement) == Some(command.end_byte()))
 }
 
-fn redirects(node: Node) -> Vec<Node> {
-    field(node, "redirect")
+fn field<'a>(node: Node<'a>, name: &str) -> Vec<Node<'a>> {
+    node.children_by_field_name(name, &mut node.walk()).collect()
 }

@@ -18,6 +18,7 @@ pub use glob::check as check_glob;
 pub use line::{Line, Simple};
 pub use pattern::Pattern;
 use serde::{Deserialize, Serialize};
+use syntax::Syntax;
 
 use crate::guard;
 use crate::text::plain::{clip, one_line};
@@ -77,7 +78,10 @@ impl Triggers {
             }
             let Ok(pattern) = Pattern::parse(text) else { continue };
             if let Some(command) = commands.iter().find(|command| pattern.matches(command)) {
-                return Some(Cause::Command { pattern: text.clone(), command: command.words.join(" ") });
+                return Some(Cause::Command {
+                    pattern: text.clone(),
+                    command: Syntax::shown(&command.source),
+                });
             }
         }
         None

@@ -50,10 +50,20 @@ impl Pattern {
         if bare.contains(['|', '&', ';', '<', '>', '`', '\n']) {
             return Err(refusal("it must be one command, with no pipe or redirection"));
         }
-        if bare.contains(['\\', '(', '[']) || bare.ends_with('$') || bare.ends_with(":*") {
+        let is_listed =
+            |word: &str| word.ends_with(',') || word == "..." || word.starts_with(['—', '–', '{']);
+        if bare.split_whitespace().any(is_listed) {
+            return Err(refusal("it must be one command as it is typed, with `*` for what varies"));
+        }
+        let words: Vec<String> = words.filter(|word| word != "*" && word != ".*").collect();
+        let has_subcommand = program == "git" || program == "gh" || arguments::is_package_manager(&program);
+        let has_dot_star = (program.contains(".*") && !program.ends_with(".*"))
+            || bare.contains(".*-")
+            || (has_subcommand && words.first().is_some_and(|word| word.contains(".*")));
+        if has_dot_star || bare.contains(['\\', '(', '[']) || bare.ends_with('$') || bare.ends_with(":*") {
             return Err(refusal("it is not a regular expression, and only `*` stands for other text"));
         }
-        Ok(Self { program, words: words.filter(|word| word != "*" && word != ".*").collect() })
+        Ok(Self { program, words })
     }
 
     pub fn matches(&self, command: &Simple) -> bool {
@@ -63,15 +73,37 @@ impl Pattern {
         }
         let wanted = arguments::of(program, &self.words);
         let given = arguments::of(program, &command.words[1..]);
+        let help = Argument::Flag("--help");
+        if given.contains(&help) && !wanted.contains(&help) {
+            return false;
+        }
         let flags = arguments::flags(&given);
-        let is_there = |argument: &Argument| match *argument {
-            Argument::Flag(flag) => has_flag(program, flag, &flags),
-            Argument::Value { of, word } => has_value(of, word, &given),
-            Argument::Plain(_) => true,
-        };
-        wanted.iter().all(is_there)
-            && has_words(program, &arguments::plain(&wanted), &arguments::plain(&given))
+        let mut in_order = Vec::new();
+        let mut last_flag = None;
+        for argument in wanted {
+            match argument {
+                Argument::Flag(flag) if !has_flag(program, flag, &flags) => return false,
+                Argument::Value { of, word } if !has_value(of, word, &given) => return false,
+                // A word that follows the same flag in both may stand anywhere, as the flag may.
+                Argument::Plain(word) if !last_flag.is_some_and(|flag| has_value(flag, word, &given)) => {
+                    in_order.push(word);
+                }
+                _ => {}
+            }
+            last_flag = if let Argument::Flag(flag) = argument { Some(flag) } else { None };
+        }
+        has_words(program, &in_order, &words_among(program, &given))
     }
+}
+
+/// The plain words, and of a program whose options are not known also what follows the `=` of one.
+fn words_among<'a>(program: &str, given: &[Argument<'a>]) -> Vec<&'a str> {
+    let word = |argument: &Argument<'a>| match *argument {
+        Argument::Plain(word) => Some(word),
+        Argument::Flag(flag) if !arguments::is_known(program) => Some(flag.split_once('=')?.1),
+        _ => None,
+    };
+    given.iter().filter_map(word).collect()
 }
 
 fn has_words(program: &str, wanted: &[&str], given: &[&str]) -> bool {
@@ -84,24 +116,35 @@ fn has_words(program: &str, wanted: &[&str], given: &[&str]) -> bool {
     wanted.iter().all(|wanted| given.any(|word| fits(in_full(wanted), in_full(word))))
 }
 
-fn has_flag(program: &str, wanted: &str, given: &[&str]) -> bool {
+fn has_flag<'a>(program: &str, wanted: &str, given: &[&'a str]) -> bool {
     let name = |flag: &&str| flag.split_once('=').is_some_and(|(name, _)| fits(wanted, name));
     if given.iter().any(|flag| fits(wanted, flag) || name(flag)) {
         return true;
     }
-    let Some(letters) = arguments::letters(wanted) else { return false };
-    let given: String = given.iter().filter_map(|flag| arguments::letters(flag)).collect();
+    let Some(letters) = arguments::letters(wanted).filter(|letters| letters.len() + 1 == wanted.len()) else {
+        return false;
+    };
+    // What follows git's `m` is the message.
+    let own =
+        |flag: &&'a str| arguments::letters(flag)?.split_inclusive(|c| program == "git" && c == 'm').next();
+    let given: String = given.iter().filter_map(own).collect();
     !WHOLE_FLAGS.contains(&program) && letters.chars().all(|letter| given.contains(letter))
 }
 
+/// As `-X POST`, `-XPOST` or `--request=POST`.
 fn has_value(flag: &str, wanted: &str, given: &[Argument]) -> bool {
-    given.iter().any(|argument| match *argument {
+    let is_joined = |argument: &Argument| match *argument {
         Argument::Value { of, word } => of.ends_with(&flag[1..]) && fits(wanted, word),
         Argument::Flag(own) => {
-            own.split_once('=').is_some_and(|(name, word)| name == flag && fits(wanted, word))
+            let value = own
+                .strip_prefix(flag)
+                .filter(|rest| rest.starts_with('=') || (flag.len() == 2 && !rest.is_empty()));
+            value.is_some_and(|value| fits(wanted, value.trim_start_matches('=')))
         }
         Argument::Plain(_) => false,
-    })
+    };
+    let is_apart = |pair: &[Argument]| matches!(*pair, [Argument::Flag(own), Argument::Plain(word)] if own == flag && fits(wanted, word));
+    given.iter().any(is_joined) || given.windows(2).any(is_apart)
 }
 
 /// `*` stands for any text, and nothing else is special.

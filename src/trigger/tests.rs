@@ -32,6 +32,15 @@ fn a_command_matches_wherever_the_line_runs_it() {
         "a | b | c # note\necho \\\n x\nA=1 git push 2>&1 | tail",
         "a | b | c\nd | e | f\ngit push > log",
         "git rebase --exec 'git push' main",
+        "python3 - <<'EOF' 2>&1 | tail -3\nx\nEOF\ngit push",
+        "cat <<'EOF' > a.txt; git push\nhi\nEOF",
+        "python3 - <<'PY'\nPYTHON = 'a\nPY\ngit push",
+        "cat <<A <<-'КОНЕЦ'\na\nA\n\tb\n\tКОНЕЦ\ngit push",
+        "cat <<EOF\nsent: $(git push)\nEOF",
+        "echo $((1 << 2)) '<<A'\ngit push",
+        "jq . > f <<< \"$x\" && git push",
+        "bash <<< 'git push'",
+        "sudo -iu bob git push",
         "for r in a b; do git push $r; done",
         "if true; then (git push) & fi",
         "git remote | xargs -n 1 -I {} git push {}",
@@ -53,6 +62,9 @@ fn the_same_words_as_text_do_not() {
         "git commit -m \"$(cat <<'EOF'\ngit push\nEOF\n)\"",
         "cat > notes <<EOF\ngit push\nEOF",
         "bash script.sh <<EOF\ngit push\nEOF",
+        "cat > d.md <<'EOF'\n  EOF\ngit push\n$(git push)\nEOF",
+        "gh pr create --body \"$(cat <<'EOF'\n1) `git push`\nEOF\n)\"",
+        "git push --help",
         "ls # git push",
         "echo git push",
         "echo '$(git push)'",
@@ -102,6 +114,18 @@ fn words_match_in_order_and_flags_anywhere() {
         ("python*", "python3.12 x.py", true),
         ("./deploy.sh", "scripts/deploy.sh prod", true),
         ("sudo", "sudo ls", true),
+        ("./deploy.sh", "bash -x deploy.sh", true),
+        ("pytest", "python -u -m pytest", true),
+        ("prisma migrate", "npx prisma@latest migrate dev", true),
+        ("export AWS_PROFILE=*", "export AWS_PROFILE=prod", true),
+        ("psql *prod*", "psql --host=prod.db", true),
+        ("kubectl delete -n prod", "kubectl -n prod delete po x", true),
+        ("kubectl delete -n prod", "kubectl -n test delete po x", false),
+        ("kubectl --context prod", "kubectl --context=prod get po", true),
+        ("curl -X POST", "curl http://x -XPOST", true),
+        ("git commit -a", "git commit -am'fix it'", true),
+        ("git commit -n", "git commit -m'no more'", false),
+        ("sed -i", "sed -i.bak s/a/b/ x", true),
     ] {
         assert_eq!(fires(pattern, line), is_match, "{pattern} / {line}");
     }
@@ -123,10 +147,29 @@ fn what_can_never_match_is_refused() {
         "Bash(git push:*)",
         "git push:*",
         "git 'push",
+        "git push.*--force",
+        "git.*push",
+        "git commit, git push",
+        "git push ...",
+        "git push {branch}",
+        "git push —force",
     ] {
         assert!(Pattern::parse(pattern).is_err(), "{pattern}");
     }
-    for glob in ["/", "#a", "../a", "~/a", "src\\gen", ".*\\.rs$", "[a", "*.{a,b"] {
+    for glob in [
+        "/",
+        "#a",
+        "../a",
+        "~/a",
+        "src\\gen",
+        ".*\\.rs$",
+        "[a",
+        "*.{a,b",
+        "*.ts,*.js",
+        "*.ts *.js",
+        "*.(ts|js)",
+        "$HOME/x",
+    ] {
         assert!(check_glob(glob).is_err(), "{glob}");
     }
 }
@@ -141,6 +184,8 @@ fn a_glob_is_as_in_gitignore() {
         ("./src/gen", "src/gen/a/b.rs", true),
         ("gen/", "web/gen/a.ts", true),
         ("gen/", "gen", false),
+        ("app/[id]/page.tsx", "app/[id]/page.tsx", true),
+        ("*.[ch]", "a.h", true),
         ("gen", "regen/a.ts", false),
         ("src/**/*.{ts,tsx}", "src/a.tsx", true),
         ("gen/ !*.md", "gen/README.md", false),
@@ -175,6 +220,9 @@ fn the_plain_ways_of_writing_and_reading_are_known() {
         ("mv a b; cp c d/; git mv e f; git rm -r g", "b a d/c f e g", ""),
         ("date | sudo tee -a x ~/y $TMP/z \"$out\" gen/$name.ts", "x /mira/y gen/$name.ts", ""),
         ("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: x\n*** End Patch\nEOF", "x", ""),
+        ("pushd a; ls > \"$OUT\"; tee >(wc); popd; touch b; cd /tmp; cd -; touch ${PWD}/c", "b c", ""),
+        ("rm a/{b,c}; git -C a rm d; mv e{,.bak}", "a/c a/b a/d e.bak e", ""),
+        ("perl -Ilib x.pl y; perl -pi -e's/a/b/' z", "z", ""),
         ("grep 'rm x > y' z", "", ""),
     ] {
         let parsed = Line::parse(line).unwrap();
@@ -182,6 +230,14 @@ fn the_plain_ways_of_writing_and_reading_are_known() {
         assert_eq!(listed(parsed.read(&folders)), read, "{line}");
         assert!((written.is_empty() || may_write(line)) && (read.is_empty() || may_read(line)), "{line}");
     }
+}
+
+#[test]
+fn a_command_is_quoted_without_its_secrets() {
+    let line = Line::parse("cd a; docker run -e DB_PASSWORD=\"correct horse battery\" img").unwrap();
+    let triggers = Triggers { commands: vec!["docker".to_owned()], ..Triggers::default() };
+    let subject = triggers.command_cause(&line.commands).unwrap().subject();
+    assert!(subject.starts_with("docker run") && !subject.contains("horse"), "{subject}");
 }
 
 #[test]

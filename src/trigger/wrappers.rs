@@ -72,20 +72,23 @@ pub fn inner(command: &Simple) -> Vec<Inner<'_>> {
         }
         "command" if words.iter().take(2).any(|word| word == "-v" || word == "-V") => Vec::new(),
         _ if SHELLS.contains(&program) => Vec::from_iter(script(words, command.input.as_deref())),
-        _ if program.starts_with("python") && words.first().is_some_and(|word| word == "-m") => {
-            vec![Inner::Words(&words[1..])]
+        _ if program.starts_with("python") => {
+            let module = words.iter().take_while(|word| word.starts_with('-')).position(|word| word == "-m");
+            Vec::from_iter(module.map(|at| Inner::Words(&words[at + 1..])))
         }
         _ => Vec::from_iter(wrapped(program, words).map(Inner::Words)),
     }
 }
 
-/// The folder that a command goes to.
+/// The folder that a command goes to; `-` for the one before.
 pub fn entered(words: &[String]) -> Option<&str> {
     let (program, rest) = words.split_first()?;
-    if program != "cd" && program != "pushd" {
-        return None;
+    let target = rest.iter().find(|word| *word == "-" || !word.starts_with('-'));
+    match program.as_str() {
+        "cd" | "pushd" => Some(target.map_or("~", String::as_str)),
+        "popd" => Some("-"),
+        _ => None,
     }
-    Some(rest.iter().find(|word| !word.starts_with('-')).map_or("~", String::as_str))
 }
 
 fn wrapped<'a>(program: &str, words: &'a [String]) -> Option<&'a [String]> {
@@ -108,12 +111,21 @@ fn wrapped<'a>(program: &str, words: &'a [String]) -> Option<&'a [String]> {
 }
 
 impl Wrapper {
+    /// Also at the end of a run of letters, as in `sudo -iu`.
+    fn takes_value(&self, word: &str) -> bool {
+        let last = arguments::letters(word).and_then(|letters| letters.get(letters.len().checked_sub(1)?..));
+        let is_run = word.len() == 3 && word.bytes().skip(1).all(|byte| byte.is_ascii_alphabetic());
+        self.valued
+            .split_whitespace()
+            .any(|option| option == word || (is_run && option.strip_prefix('-') == last))
+    }
+
     fn command_in<'a>(&self, mut words: &'a [String]) -> &'a [String] {
         let mut operands = self.operands;
         while let Some((word, rest)) = words.split_first() {
             if word == "--" {
                 operands = usize::from(operands == 1);
-            } else if self.valued.split_whitespace().any(|option| option == word) {
+            } else if self.takes_value(word) {
                 words = rest.get(1..).unwrap_or_default();
                 continue;
             } else if !word.starts_with('-') && !is_assignment(word) {
@@ -132,13 +144,13 @@ pub fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
 }
 
-/// What follows `-c`, or the here-document of a shell that is given no file.
-fn script<'a>(words: &[String], input: Option<&str>) -> Option<Inner<'a>> {
+/// What follows `-c`, or the file that the shell is given, or its here-document.
+fn script<'a>(all: &'a [String], input: Option<&str>) -> Option<Inner<'a>> {
     let mut is_given = false;
-    let mut words = words.iter();
-    while let Some(word) = words.next() {
+    let mut words = all.iter().enumerate();
+    while let Some((at, word)) = words.next() {
         let Some(letters) = word.strip_prefix(['-', '+']) else {
-            return is_given.then(|| Inner::Script(word.clone()));
+            return Some(if is_given { Inner::Script(word.clone()) } else { Inner::Words(&all[at..]) });
         };
         if !letters.starts_with('-') {
             is_given |= letters.contains('c');

@@ -136,6 +136,8 @@ fn a_path_rule_holds_each_way_of_changing_its_files() {
             "echo a >> src/gen/x",
             "cd src && sed -i s/a/b/ gen/*.ts",
             "rm -r src",
+            "rm -rf ./*",
+            "rm -r src/g*",
             "mv a.ts src/gen",
             "mv src/gen old",
         ] {
@@ -182,7 +184,8 @@ fn a_finish_rule_continues_a_turn_that_changed_files_once_and_shares_the_gate_s_
         world.remember("'Write a poem at the end' --on-finish");
         world.remember("'We use pnpm' --answers 'Which package manager do we use?'");
         let session = world.session(client);
-        session.before("cat a > /tmp/elsewhere");
+        world.write(".gitignore", "*.log\n");
+        session.before("cat a > /tmp/elsewhere; make > build.log; rm .git/index.lock");
         assert_eq!(session.finish(), "");
 
         let session = session.next_turn();

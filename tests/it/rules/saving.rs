@@ -67,9 +67,9 @@ fn try_says_what_would_fire_and_why_and_changes_nothing() {
     assert_eq!(
         said,
         [
-            r#""refuses" "`git push -f` matches `git push -f`""#,
+            r#""refuses" "`sudo git push -f` matches `git push -f`""#,
             r#""holds" "src/gen/log matches src/gen/""#,
-            r#""tells" "`git push -f` matches `git push`""#,
+            r#""tells" "`sudo git push -f` matches `git push`""#,
         ]
     );
     assert_eq!(world.at("app/src").texts("rules try --path gen/new.ts"), ["Generated"]);
