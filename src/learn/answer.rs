@@ -36,8 +36,11 @@ pub struct Mention {
 impl Answer {
     /// `None` for anything else, such as prose or an API's error. That must not count as "no lessons".
     pub fn parse(printed: &str) -> Option<Self> {
-        let mut object: Map<String, Value> =
-            serde_json::from_str(printed.trim_start_matches('\u{feff}')).ok()?;
+        let printed = printed.trim_start_matches('\u{feff}').trim();
+        // Many models put a fence around it, whatever they are told.
+        let fenced = printed.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+        let json = fenced.map_or(printed, |inside| inside.trim_start_matches("json"));
+        let mut object: Map<String, Value> = serde_json::from_str(json).ok()?;
         if !object.is_empty() && !LISTS.iter().any(|name| object.contains_key(*name)) {
             return None;
         }

@@ -176,3 +176,14 @@ fn a_replacement_is_told_and_rejecting_it_brings_the_old_lesson_back_for_good() 
     has(&world.brief(), &["(said once, on 10 Jan) Use pnpm"]);
     lacks(&world.brief(), &["yarn"]);
 }
+
+#[test]
+fn an_answer_may_stand_in_a_fence() {
+    let world = World::after_typing(&["use pnpm"]);
+    world.write(
+        "answer",
+        format!("```json\n{}\n```\n", json!({"lessons": [lesson("Use pnpm", "m1", "pnpm")]})),
+    );
+    world.ok("learn --yes --using 'cat answer'");
+    assert_eq!(world.texts("list"), ["Use pnpm"]);
+}
