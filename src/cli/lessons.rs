@@ -32,7 +32,7 @@ pub fn print(context: &Context, memory: &Memory, view: &View, label: &str, notes
             out.paint(FAINT, format!("\"{}\"", clip(&one_line(&saying.quote), QUOTE_BYTES)))
         ));
     }
-    if let Some(triggers) = render::rules::trigger_text(&view.record) {
+    if let Some(triggers) = view.record.body.trigger_text() {
         out.line(format!("{margin}The agent is reminded {}.", one_line(&triggers)));
     }
     for older in view.record.body.linked(Relation::Supersedes) {

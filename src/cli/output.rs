@@ -136,7 +136,7 @@ impl Output {
             self.paint(FAINT, format!("{:11}", body.kind)),
             short(passage.unwrap_or(&body.text))
         ));
-        if let Some(triggers) = render::rules::trigger_text(&view.record) {
+        if let Some(triggers) = body.trigger_text() {
             self.line(format!("{:25}{}", "", self.paint(FAINT, one_line(&triggers))));
         }
         for rival in &view.conflicts {

@@ -137,14 +137,13 @@ fn incoming_rule(memory: &Memory, folder: &Folder, id: &RecordId) -> Result<Opti
         instructs |= in_folder.is_some_and(Body::instructs)
             || memory.get(touched)?.is_some_and(|stored| stored.record.body.instructs());
     }
+    let label = body.label(600).map(|label| label + ": ").unwrap_or_default();
+    let triggers = body.trigger_text().map(|triggers| format!(" ({triggers})")).unwrap_or_default();
     Ok(instructs.then(|| IncomingRule {
         id: id.clone(),
         path: folder.entries[id].0.clone(),
         author,
-        text: crate::guard::clean(
-            &(body.label(600).map(|label| label + ": ").unwrap_or_default() + &body.text),
-        )
-        .into_owned(),
+        text: crate::guard::clean(&format!("{label}{}{triggers}", body.text)).into_owned(),
         forgotten: body.forgotten,
     }))
 }

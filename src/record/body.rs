@@ -146,6 +146,12 @@ impl Body {
         Triggers { commands: self.on_commands.clone(), paths: self.on_paths.clone(), finish: self.on_finish }
     }
 
+    /// When it fires, in words.
+    pub fn trigger_text(&self) -> Option<String> {
+        let enforced = if self.enforce { ", enforced" } else { "" };
+        self.has_trigger().then(|| format!("{}{enforced}", self.triggers()))
+    }
+
     pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &RecordId> {
         self.links.iter().filter(move |link| link.relation == relation).map(|link| &link.to)
     }

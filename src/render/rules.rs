@@ -82,12 +82,6 @@ fn whose(memory: &Memory, record: &Record, force: Force) -> String {
     format!("  From {} on {}{enforced}.\n", inline(&record.author), memory.day_of(record.created_at))
 }
 
-/// When a record fires, if it has a trigger.
-pub fn trigger_text(record: &Record) -> Option<String> {
-    let enforced = if record.body.enforce { ", enforced" } else { "" };
-    record.body.has_trigger().then(|| format!("{}{enforced}", record.body.triggers()))
-}
-
 pub fn firings_text(memory: &Memory, firings: Firings) -> String {
     let Some(last) = firings.last_fired else { return "has not fired".to_owned() };
     let text = format!("fired {}, last at {}", counted(firings.fired, "time"), time(memory, last));

@@ -61,13 +61,14 @@ scenario("of near duplicates, one or both are kept", async ({ store, page, open,
 scenario("other findings are confirmed, kept or forgotten", async ({ store, page, open, button }) => {
   store.writeFile("deploy.md", "From develop.");
   const [rule, stale, missing] = store.remember([
-    { kind: "rule", text: "Never force-push." },
+    { kind: "rule", text: "Never force-push.", on_commands: ["git push -f"] },
     { text: "Staging follows develop.", source: "deploy.md" },
     "Rounding lives in src/billing/tax.py.",
   ]);
   store.writeFile("deploy.md", "From develop, on every merge.");
   await open("review");
   await expectTexts(page, ".findings .badge", ["Unconfirmed rule", "Stale", "Missing file"]);
+  await page.getByText("Holds the agent once at git push -f").waitFor();
   await button("Forget", page.locator("[data-concern=missing_file]")).click();
   await button("Confirm").click();
   await button("Still true").click();

@@ -175,3 +175,15 @@ fn an_install_of_format_1_gains_the_hook() {
         has(new["hooks"]["PostToolUse"][1]["matcher"].as_str().unwrap(), &["Bash"]);
     }
 }
+
+#[test]
+fn a_rule_from_the_repository_shows_its_trigger_before_it_is_taken() {
+    let world = World::new();
+    world.write(
+        ".okaeri/memory/rule.md",
+        "---\nkind: rule\non_commands:\n  - git push\nenforce: true\n---\nAsk first\n",
+    );
+    let done = world.run("repo enable");
+    has(&(done.out + &done.err), &["Ask first (at `git push`, enforced)"]);
+    assert_eq!(world.session("claude").before("git push"), "");
+}

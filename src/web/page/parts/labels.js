@@ -107,3 +107,14 @@ export function facts(pairs) {
     filled.flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
   );
 }
+
+/**
+ * What the person also agrees to by confirming it.
+ * @param {Pick<MemoryRecord, "on_commands" | "on_paths" | "on_finish" | "enforce">} record
+ */
+export function triggerNote({ on_commands, on_paths, on_finish, enforce }) {
+  const triggers = [...on_commands, ...on_paths, ...(on_finish ? ["the finish"] : [])];
+  if (triggers.length === 0) return null;
+  const effect = enforce ? "Refuses every time" : "Holds the agent once";
+  return h("p", { class: "note" }, `${effect} at ${triggers.join(", ")}`);
+}

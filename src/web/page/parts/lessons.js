@@ -5,7 +5,7 @@ import { fill, h } from "../dom.js";
 import { capitalised, counted, date, toDate } from "../format.js";
 import { all, redraw } from "../region.js";
 import { action, button, restore } from "./actions.js";
-import { textLink } from "./labels.js";
+import { textLink, triggerNote } from "./labels.js";
 
 /** @import { MemoryRecord } from "../types.js" */
 /** @import { Outcome } from "./actions.js" */
@@ -175,6 +175,7 @@ function row(lesson, isTicked, toggle) {
     textLink(lesson),
     last && h("p", { class: "note" }, `You have said this ${times} ${date(toDate(last.time))}`),
     said.slice(-QUOTES).map(({ quote }) => h("blockquote", {}, quote)),
+    triggerNote(lesson),
     advice && h("p", { class: "notice warn" }, `${capitalised(advice)}.`),
     also_in.length > 0 &&
       h(

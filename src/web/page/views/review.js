@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { capitalised, counted, number } from "../format.js";
 import { action, forget, keep } from "../parts/actions.js";
-import { badge, empty, heading, kindLabel, loading, textLink } from "../parts/labels.js";
+import { badge, empty, heading, kindLabel, loading, textLink, triggerNote } from "../parts/labels.js";
 import { lessonList } from "../parts/lessons.js";
 import { proposalChoice } from "../parts/proposal.js";
 import { settle, sides } from "../parts/sides.js";
@@ -138,5 +138,6 @@ function card(finding, resolve) {
       kindLabel(finding),
     ),
     body(),
+    triggerNote(finding),
   );
 }
