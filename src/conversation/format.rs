@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use memchr::memmem::Finder;
+use memchr::memmem::{self, Finder};
 use rustc_hash::FxHashMap;
 
 use super::{Earlier, Turn};
@@ -42,5 +42,28 @@ impl Line<'_> {
     pub fn has(&self, mark: &'static str) -> bool {
         let mut finders = self.finders.0.borrow_mut();
         finders.entry(mark).or_insert_with(|| Finder::new(mark)).find(self.bytes).is_some()
+    }
+
+    /// The keys at every depth, found in one pass. A tool's long output seldom holds what ends one.
+    pub fn keys(&self) -> impl Iterator<Item = Key<'_>> {
+        const END: &[u8] = b"\":";
+        memmem::find_iter(self.bytes, END)
+            .map(|at| Key { before: &self.bytes[..at], after: &self.bytes[at + END.len()..] })
+    }
+}
+
+/// A line, cut where a key ends.
+pub struct Key<'a> {
+    before: &'a [u8],
+    after: &'a [u8],
+}
+
+impl Key<'_> {
+    pub fn is(&self, name: &str) -> bool {
+        self.before.strip_suffix(name.as_bytes()).is_some_and(|rest| rest.ends_with(b"\""))
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.after.trim_ascii_start().starts_with(b"true")
     }
 }

@@ -15,7 +15,7 @@ mod tail;
 mod transcript;
 mod turn;
 
-pub use format::{Format, Line, Want};
+pub use format::{Format, Key, Line, Want};
 pub use guarded::Guard;
 pub use lines::{Earlier, Source};
 pub use transcript::Transcript;

@@ -4,7 +4,7 @@
 use super::{payload, rewind, typed};
 use crate::client::json::Object;
 use crate::conversation::injected::without_injections;
-use crate::conversation::{Act, Call, Earlier, Format, Line, Setting, Speaker, Turn, Want};
+use crate::conversation::{Act, Call, Earlier, Format, Key, Line, Setting, Speaker, Turn, Want};
 
 pub struct Records {
     /// The file is a subagent's own. In any other, a subagent's records are passed over.
@@ -19,7 +19,9 @@ impl Format for Records {
             Want::Memory => {
                 line.has("\"tool_result\"") || line.has("okaeri__") || line.has("compact_boundary")
             }
-            Want::Everything if line.has("\"tool_result\"") => may_be_persons(line) || has_failed(line),
+            Want::Everything if line.has("\"tool_result\"") => {
+                line.keys().any(|key| may_hold_words(&key) || marks_failure(&key))
+            }
             Want::Everything => !line.has("\"type\":\"progress\""),
         }
     }
@@ -51,15 +53,19 @@ impl Format for Records {
 
 fn may_be_persons(line: &Line) -> bool {
     if line.has("\"tool_result\"") {
-        return ["\"text\"", "\"answers\"", "\"userFeedback\"", "the user said:"]
-            .iter()
-            .any(|mark| line.has(mark));
+        let is_refusal = |key: &Key| marks_failure(key) && line.has("the user said:");
+        return line.keys().any(|key| may_hold_words(&key) || is_refusal(&key));
     }
     line.has("\"user\"") || line.has("queued_command")
 }
 
-fn has_failed(line: &Line) -> bool {
-    line.has("\"is_error\":true") || line.has("\"is_error\": true")
+/// Where the person's words stand beside a tool's result.
+fn may_hold_words(key: &Key) -> bool {
+    key.is("text") || key.is("answers") || key.is("userFeedback")
+}
+
+fn marks_failure(key: &Key) -> bool {
+    key.is("is_error") && key.is_true()
 }
 
 fn setting(record: &Object) -> Setting {
