@@ -22,3 +22,11 @@ impl Progress {
         self.0.set_position(done as u64);
     }
 }
+
+/// The estimate of the time left is the only caller. With it defined here, no command has the maths
+/// library to load.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[unsafe(no_mangle)]
+extern "C" fn pow(base: f64, exponent: f64) -> f64 {
+    libm::pow(base, exponent)
+}

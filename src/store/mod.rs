@@ -5,6 +5,8 @@ mod clock;
 mod confirmed;
 mod connection;
 mod derive;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod index;
 mod log;
 mod maintain;
@@ -79,6 +81,8 @@ impl Store {
     /// Opens for reading, which takes no lock and creates nothing. A store that does not exist yet
     /// reads as empty. All reads up to the first write see one moment of the store.
     pub fn open(home: &Home, patience: Duration) -> Result<Self> {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        heap::prepare();
         let path = home.database();
         if !path.try_exists().at("read", &path)? {
             return Ok(Self::over(empty()?, home, patience, Access::Absent));
