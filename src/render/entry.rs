@@ -223,7 +223,8 @@ fn line(lead: &str, record: &Record, marks: &[String], about: &str, style: Style
     // Text that cannot fit is not worth making safe, and it is already past the guard.
     let start = |text: &str| inline(&text[..text.floor_char_boundary(style.bytes * 2)]);
     let about = if about.is_empty() { String::new() } else { format!(" {}", start(about)) };
-    let whole = format!("{}{}{about}\n", head(false), start(&body.text));
+    let text = start(&body.text);
+    let whole = format!("{}{text}{about}\n", head(false));
     if whole.len() <= style.bytes
         && body.text.len() <= style.bytes * 2
         && (body.kind != Kind::Checkpoint || style.passage.is_none())
@@ -233,5 +234,5 @@ fn line(lead: &str, record: &Record, marks: &[String], about: &str, style: Style
     let head = head(true);
     let about = clip(&about, style.bytes / 4);
     let room = style.bytes.saturating_sub(head.len() + about.len() + 1).max(4);
-    format!("{head}{}{about}\n", clip(&start(style.passage.unwrap_or(&body.text)), room))
+    format!("{head}{}{about}\n", clip(&style.passage.map_or(text, start), room))
 }

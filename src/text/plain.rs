@@ -22,6 +22,9 @@ pub fn printable(text: &str) -> String {
 
 /// `text` on one line, so that it can start no heading or entry of its own.
 pub fn one_line(text: &str) -> String {
+    if is_plain_line(text) {
+        return text.trim().to_owned();
+    }
     let mut line = String::with_capacity(text.len());
     let mut is_apart = false;
     for c in text.trim().chars() {
@@ -35,6 +38,13 @@ pub fn one_line(text: &str) -> String {
         line.push(if is_unsafe(c) { '\u{fffd}' } else { c });
     }
     line
+}
+
+/// Most texts are one line of English or Russian already, which their bytes tell faster than their characters.
+fn is_plain_line(text: &str) -> bool {
+    // Any other character has a first byte outside these.
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | 0x80..=0xbf | 0xd0 | 0xd1);
+    text.bytes().all(is_plain) && !text.contains("  ")
 }
 
 /// `text` unable to close the block that it is injected in, or to open one of ours or the
@@ -95,4 +105,21 @@ pub fn key(given: &str) -> String {
 /// `1 rule`, `2 rules`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::one_line;
+
+    #[test]
+    fn a_line_has_single_spaces_and_nothing_that_a_terminal_obeys() {
+        for (text, line) in [
+            (" deploy, выкатка ", "deploy, выкатка"),
+            ("a  b", "a b"),
+            ("a\n\tb\u{a0}c\u{85}d\u{2028}e", "a b c d e"),
+            ("a\u{1b}b\u{7f}c\u{9b}d\u{202e}", "a\u{fffd}b\u{fffd}c\u{fffd}d\u{fffd}"),
+        ] {
+            assert_eq!(one_line(text), line);
+        }
+    }
 }
