@@ -21,6 +21,9 @@ use crate::store::sessions::{ArchiveLock, Editor, Exclusions, FileRow};
 const PATIENCE: Duration = Duration::from_millis(300);
 /// After a run that adds this many turns, the index is merged into one.
 const MANY_TURNS: usize = 5_000;
+/// Transcripts share a transaction up to this size. Each commit writes pages from all over the
+/// indexes, so with one for every file the cost would grow faster than the history.
+const SHARED_BYTES: i64 = 32 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
@@ -159,13 +162,23 @@ impl Sessions<'_> {
         let total: i64 = unread.iter().map(|file| file.stamp.length).sum();
         let mut done = 0;
         let mut left = unread.len();
-        for file in unread {
-            progress((done >> 20) as usize, (total >> 20) as usize);
-            if !follower.follow(file)? {
+        for group in groups(&unread) {
+            let mut follow_all = || {
+                for file in group {
+                    progress((done >> 20) as usize, (total >> 20) as usize);
+                    if !follower.follow(file)? {
+                        return Ok(false);
+                    }
+                    done += file.stamp.length;
+                    left -= 1;
+                }
+                Ok(true)
+            };
+            // A file that stands alone may be large, and is committed batch by batch.
+            let is_in_time = if group.len() == 1 { follow_all()? } else { editor.transaction(follow_all)? };
+            if !is_in_time {
                 break;
             }
-            done += file.stamp.length;
-            left -= 1;
         }
         Ok(Indexed {
             sessions: follower.grown.len(),
@@ -189,4 +202,20 @@ impl Sessions<'_> {
         skipped.sort();
         Ok(skipped)
     }
+}
+
+/// Runs of files of at most [`SHARED_BYTES`] together, and each larger file by itself.
+fn groups<'a, 'f>(mut files: &'a [&'f TranscriptFile]) -> Vec<&'a [&'f TranscriptFile]> {
+    let mut groups = Vec::new();
+    while !files.is_empty() {
+        let mut bytes = 0;
+        let first_beyond = files.iter().position(|file| {
+            bytes += file.stamp.length;
+            bytes > SHARED_BYTES
+        });
+        let (group, rest) = files.split_at(first_beyond.unwrap_or(files.len()).max(1));
+        groups.push(group);
+        files = rest;
+    }
+    groups
 }

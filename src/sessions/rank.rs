@@ -1,7 +1,5 @@
 //! Ranking sessions by their best passage, and by all that they say.
 
-use rustc_hash::FxHashMap;
-
 use crate::conversation::Speaker;
 use crate::store::sessions::{PassageId, SessionRow};
 
@@ -58,25 +56,23 @@ pub fn rank(terms: &[Postings], sessions: &[SessionRow]) -> Vec<Ranked> {
     let all_passages: usize = sessions.iter().map(|session| session.passages as usize).sum();
     let usual_length = all_passages as f32 / sessions.len().max(1) as f32;
     let mut rarities = Vec::new();
-    let mut by_session: FxHashMap<i64, Vec<Occurrence>> = FxHashMap::default();
-    for (term, Postings { weight, passages }) in terms.iter().enumerate() {
+    for Postings { weight, passages } in terms {
         let holders = passages.chunk_by(|a, b| session_of(a.0) == session_of(b.0));
         rarities.push(Rarity {
             among_passages: weight * rarity(passages.len(), all_passages),
-            among_sessions: weight * rarity(holders.clone().count(), sessions.len()),
+            among_sessions: weight * rarity(holders.count(), sessions.len()),
         });
-        for own in holders {
-            let occurrences = own.iter().map(|&(passage, strength)| Occurrence { passage, term, strength });
-            by_session.entry(session_of(own[0].0)).or_default().extend(occurrences);
-        }
     }
     let mut ranked = Vec::new();
     let mut wholes = Vec::new();
     for session in sessions {
-        let Some(occurrences) = by_session.get_mut(&session.n) else { continue };
-        wholes.push(as_a_whole(occurrences, &rarities, session.passages as f32 / usual_length));
+        let mut occurrences = occurrences_in(session.n, terms);
+        if occurrences.is_empty() {
+            continue;
+        }
+        wholes.push(as_a_whole(&occurrences, &rarities, session.passages as f32 / usual_length));
         occurrences.sort_by_key(|occurrence| occurrence.passage);
-        let passages = best_passages(occurrences, &rarities);
+        let passages = best_passages(&occurrences, &rarities);
         let score = passages[0].1 + SECOND * passages.get(1).map_or(0.0, |(_, score)| *score);
         ranked.push(Ranked { session: session.n, score, passages });
     }
@@ -87,6 +83,18 @@ pub fn rank(terms: &[Postings], sessions: &[SessionRow]) -> Vec<Ranked> {
     }
     sort(&mut ranked);
     ranked
+}
+
+/// By term.
+fn occurrences_in(session: i64, terms: &[Postings]) -> Vec<Occurrence> {
+    let mut occurrences = Vec::new();
+    for (term, Postings { passages, .. }) in terms.iter().enumerate() {
+        let start = passages.partition_point(|(passage, _)| session_of(*passage) < session);
+        let end = passages.partition_point(|(passage, _)| session_of(*passage) <= session);
+        let own = &passages[start..end];
+        occurrences.extend(own.iter().map(|&(passage, strength)| Occurrence { passage, term, strength }));
+    }
+    occurrences
 }
 
 /// Equal scores keep their order.
@@ -124,12 +132,12 @@ fn best_passages(occurrences: &[Occurrence], rarities: &[Rarity]) -> Vec<(Passag
         let is_said = matches!(passage.speaker(), Speaker::Human | Speaker::Agent);
         scored.push((passage, if is_said { score } else { UNSAID * score }));
     }
-    scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut best: Vec<(PassageId, f32)> = Vec::new();
-    for (passage, score) in scored {
-        if best.len() < BEST_PASSAGES && best.iter().all(|(other, _)| other.turn() != passage.turn()) {
-            best.push((passage, score));
-        }
+    let mut best = Vec::new();
+    while best.len() < BEST_PASSAGES
+        && let Some(&(passage, score)) = scored.iter().min_by(|a, b| b.1.total_cmp(&a.1))
+    {
+        best.push((passage, score));
+        scored.retain(|(other, _)| other.turn() != passage.turn());
     }
     best
 }

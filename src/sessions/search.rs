@@ -177,7 +177,8 @@ impl Sessions<'_> {
                 pieces.iter().position(|piece| holds_phrase(&turn.text[piece.clone()], words))
             };
             // It may run on from one passage into the next.
-            let piece = with(phrase).or_else(|| with(&phrase[..1])).unwrap_or(0);
+            let piece =
+                if pieces.len() == 1 { 0 } else { with(phrase).or_else(|| with(&phrase[..1])).unwrap_or(0) };
             passages.push((turn.id.passage(piece, turn.speaker), 1.0));
         };
         match self.turns_with_all(&terms(&phrase.join(" ")), scope)? {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use super::words;
 
@@ -93,10 +93,19 @@ fn normalise(text: &str) -> Cow<'_, str> {
     if text.chars().all(|c| c.is_ascii() || ('Ё'..='ё').contains(&c) || "«»—–".contains(c)) {
         return Cow::Borrowed(text);
     }
-    // Stress marks, soft hyphens and zero-width characters sit inside words without changing them.
-    let visible =
-        text.nfkc().filter(|c| !matches!(c, '\u{301}' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'));
+    // One arrow or emoji would otherwise send a whole text the slow way.
+    if !text.contains(|c: char| is_invisible(c) || c == '’')
+        && is_nfkc_quick(text.chars()) == IsNormalized::Yes
+    {
+        return Cow::Borrowed(text);
+    }
+    let visible = text.nfkc().filter(|c| !is_invisible(*c));
     Cow::Owned(visible.map(|c| if c == '’' { '\'' } else { c }).collect())
+}
+
+/// Stress marks, soft hyphens and zero-width characters sit inside words without changing them.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{301}' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}')
 }
 
 fn is_small_letter(c: char) -> bool {

@@ -62,6 +62,8 @@ impl Archive {
         let connection = connection::connect(&path, BUSY).map_err(own_error)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let archive = Self { connection, home: home.clone() };
+        // Reading a page again costs less than the fresh memory for keeping it.
+        archive.run("PRAGMA cache_size = 24")?;
         match archive.version()? / 1_000 {
             FORMAT => Ok(Some(archive)),
             ..FORMAT => Err(damaged("it is empty, or is no archive of sessions")),

@@ -23,15 +23,30 @@ impl Archive {
         })
     }
 
-    /// The terms of the index that may be variants of `term`.
+    /// `term` and the terms of the index that may be its variants, if it can have any.
     pub fn relatives(&self, term: &str) -> Result<Vec<String>> {
         let family = String::from_utf8_lossy(variant::family(term.as_bytes()));
         if family.chars().count() < variant::SHARED_LETTERS || !family.starts_with(char::is_alphabetic) {
             return Ok(Vec::new());
         }
-        let sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?";
-        self.rows(sql, params![family, format!("{family}{}", char::MAX)], |row| row.get(0))
+        // The table walks all passages of a term that it lists, and `term` itself usually has the most.
+        let sql = "SELECT term FROM vocabulary WHERE term BETWEEN ? AND ?";
+        let mut relatives = self.rows(sql, params![family, just_before(term)], |row| row.get(0))?;
+        relatives.push(term.to_owned());
+        let later = [format!("{term}\u{1}"), format!("{family}{}", char::MAX)];
+        relatives.extend(self.rows(sql, later, |row| row.get(0))?);
+        Ok(relatives)
     }
+}
+
+/// A text that sorts before `term`, and after every term that does.
+fn just_before(term: &str) -> String {
+    let mut before = term.to_owned();
+    if let Some(last) = before.pop() {
+        before.extend(('\0'..last).next_back());
+        before.push(char::MAX);
+    }
+    before
 }
 
 impl Editor<'_> {

@@ -51,7 +51,11 @@ impl Archive {
 }
 
 impl Editor<'_> {
+    /// Inside another one it is a part of that, which must fail with it.
     pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
         self.run("BEGIN IMMEDIATE")?;
         let outcome = work().and_then(|outcome| self.run("COMMIT").map(|()| outcome));
         if !self.connection.is_autocommit() {
