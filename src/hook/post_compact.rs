@@ -25,7 +25,8 @@ fn handle(call: &Call) -> Result<Reply> {
     if !call.config.capture_compaction {
         return Ok(Reply::default());
     }
-    // This finds nothing new unless the hook before the compaction was missed or cut off.
+    // This finds nothing new unless the hook before the compaction was missed or cut off,
+    // or the client had not yet written its last turns.
     let snapshot = checkpoint::snapshot(call);
     let summary = summary.clone().or_else(|| call.transcript()?.summary());
     if let Some(mut summary) = summary {

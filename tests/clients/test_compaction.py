@@ -15,12 +15,16 @@ SUMMARY = "We are rewriting the exporter; the writer comes next."
 
 
 def checkpoints(user):
-    """By tag; each is cold, and there is one of a tag."""
-    records = user.records("checkpoint")
+    """The first of each tag; all are cold, and none repeats what the person said in another.
+
+    Claude Code may write its last turns only after the compaction has begun. Those get a second snapshot.
+    """
+    records = sorted(user.records("checkpoint"), key=lambda record: record["created_at"])
     assert {record["layer"] for record in records} == {"cold"}
-    by_tag = {record["tags"][0]: record for record in records}
-    assert len(by_tag) == len(records)
-    return by_tag
+    assert sum(record["tags"][0] == "summary" for record in records) <= 1
+    said = [turn for record in records for turn in record["text"].split("\n\n") if turn.startswith("[Human]")]
+    assert len(set(said)) == len(said)
+    return {record["tags"][0]: record for record in reversed(records)}
 
 
 @pytest.mark.parametrize("trigger", ["manual", "auto"])
