@@ -79,8 +79,10 @@ fn shell(text: &str) {
     let line = Line::parse(rest).unwrap_or_default();
     assert!(line.commands.iter().all(|command| !command.words.is_empty()));
     let folders = Folders { working: Path::new("/nowhere"), user_home: None };
-    drop((line.written(&folders), line.read(&folders)));
-    let changes = vec![Changed { path: rest.to_owned(), is_folder: true }];
+    let mut paths = [line.written(&folders), line.read(&folders)].concat();
+    paths.push(folders.working.join(rest));
+    let inside = paths.iter().filter_map(|path| Changed::within(folders.working, path));
+    let changes = inside.map(|changed| Changed { is_folder: true, ..changed }).collect();
     drop(
         triggers
             .cause(&Deed { commands: line.commands, changes, finishes: false })
