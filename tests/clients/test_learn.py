@@ -1,6 +1,8 @@
 """`okaeri learn` with a real client as its reader."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 from dialect import CLAUDE, CODEX, say
 
@@ -63,13 +65,26 @@ def files_holding(text, folder):
     return {path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()}
 
 
+def places_holding(text, folder):
+    """Files, and a database's rows, since SQLite moves those from its log to its main file when it likes."""
+    places = set()
+    for path in files_holding(text, folder):
+        name = path.name.removesuffix("-wal")
+        if name.endswith(".sqlite"):
+            with closing(sqlite3.connect(f"{path.with_name(name).as_uri()}?mode=ro", uri=True)) as database:
+                places.update(row for row in database.iterdump() if text in row)
+        else:
+            places.add(path)
+    return places
+
+
 def test_a_client_reads_with_nothing_attached_and_its_lesson_reaches_the_other(user, client, other):
     converse(user, client, MESSAGE.format(notes=user.home / "notes.txt"))
     started = surround(user)
     # In an ordinary session all of it is at work.
     assert "PRIVATE-FILE" in user.run(client, ["Hello."], [say("Hi.")]).requests[0].text
     started.unlink()
-    holders = files_holding("Почини экспорт", user.home / f".{client.id}")
+    holders = places_holding("Почини экспорт", user.home / f".{client.id}")
     sessions = user.okaeri("sessions", "--all-projects")
 
     run = learn(user, client, [client.structured(ANSWER)])
@@ -84,7 +99,7 @@ def test_a_client_reads_with_nothing_attached_and_its_lesson_reaches_the_other(u
     assert tools == (["StructuredOutput"] if client is CLAUDE else [])
     assert request.body["model"].startswith("claude-haiku" if client is CLAUDE else "gpt-6-luna")
     assert run.side_requests == [] and not started.exists()
-    assert files_holding("Почини экспорт", user.home / f".{client.id}") == holders
+    assert places_holding("Почини экспорт", user.home / f".{client.id}") == holders
     assert files_holding("okaeri-learn>", user.home) == set()
     assert [name for name in done["left"] if "okaeri" in name] == []
     assert user.okaeri("sessions", "--all-projects") == sessions
